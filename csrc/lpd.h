@@ -1,0 +1,139 @@
+/* lpd: finds licence plates in a frame. This is the whole public C API.
+ *
+ * The library has no globals and no threads, never prints and never exits. A model is immutable
+ * and may be shared; a detector holds a workspace and belongs to one thread at a time.
+ * Coordinates are in pixels from the frame's top left corner: pixel (0, 0) spans 0 to 1. */
+#ifndef LPD_H
+#define LPD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+#define LPD_MAX_SIDE 32768
+#define LPD_MAX_PIXELS 268435456
+#define LPD_MAX_MODEL_BYTES 16777216
+#define LPD_MIN_PLATE 8
+#define LPD_MAX_ZONES 64
+#define LPD_MAX_ZONE_POINTS 256
+
+typedef enum {
+    LPD_OK,
+    LPD_ERROR_MEMORY,
+    LPD_ERROR_NOT_A_MODEL,
+    LPD_ERROR_MODEL_NEWER,
+    LPD_ERROR_MODEL_LENGTH,
+    LPD_ERROR_MODEL_CHECKSUM,
+    LPD_ERROR_MODEL_CONTENT,
+    LPD_ERROR_FORMAT,
+    LPD_ERROR_FRAME_SMALL,
+    LPD_ERROR_FRAME_LARGE,
+    LPD_ERROR_STRIDE,
+    LPD_ERROR_NEEDS_COLOUR,
+    LPD_ERROR_THRESHOLD,
+    LPD_ERROR_PLATE_SIZE,
+    LPD_ERROR_ZONE,
+    LPD_ERROR_ISA
+} lpd_status;
+
+/* A static sentence that names the cause. */
+const char *lpd_status_message(lpd_status status);
+
+/* Formats are named by their byte order in memory. */
+typedef enum {
+    LPD_GRAY,
+    LPD_RGB,
+    LPD_BGR,
+    LPD_RGBA,
+    LPD_BGRA,
+    LPD_I420,
+    LPD_NV12,
+    LPD_YUYV
+} lpd_format;
+
+/* A view of the caller's pixels, which are never written or kept. A side is LPD_MIN_PLATE to
+ * LPD_MAX_SIDE pixels. A stride is the bytes from one row to the next, negative if they run upwards. */
+typedef struct {
+    const uint8_t *data; /* the top row; of the Y plane for I420 and NV12 */
+    int32_t width, height;
+    ptrdiff_t stride;
+    lpd_format format;
+    const uint8_t *chroma[2]; /* I420: U and V. NV12: UV. Only colour models need them. */
+    ptrdiff_t chroma_stride;
+} lpd_image;
+
+typedef struct {
+    float x, y;
+} lpd_point;
+
+typedef struct {
+    float x, y, width, height;
+} lpd_box;
+
+typedef struct {
+    lpd_box box;          /* upright, inside the frame */
+    lpd_point corners[4]; /* clockwise from the plate's top left; outside if the frame cuts it */
+    float angle;          /* degrees, clockwise on the screen */
+    float score;          /* 0 to 1 */
+} lpd_plate;
+
+typedef struct lpd_model lpd_model;
+
+/* Checks a model file's bytes in full and copies what it needs. */
+lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **model);
+void lpd_model_free(lpd_model *model);
+/* "cascade", "texture" or "columns". */
+const char *lpd_model_method(const lpd_model *model);
+float lpd_model_threshold(const lpd_model *model);
+
+/* A polygon in fractions of the frame. A plate is reported if its centre is in no excluded zone,
+ * and in a searched one when there are any. */
+typedef struct {
+    const lpd_point *points;
+    int32_t count;
+    int32_t exclude;
+} lpd_zone;
+
+/* A plate's size is sqrt(width * height) of its box. */
+typedef struct {
+    float threshold; /* the least score reported, 0 to 1 */
+    float min_size;  /* 0: 2.5% of the frame's longer side, held between 16 and 32 pixels */
+    float max_size;  /* 0: no limit */
+    const lpd_zone *zones;
+    int32_t zone_count;
+    const char *isa; /* an instruction set; NULL: the variable LPD_ISA, or else the fastest */
+} lpd_options;
+
+lpd_options lpd_default_options(const lpd_model *model);
+
+/* The names of the instruction sets that this processor runs, fastest first, then NULL. */
+const char *lpd_isa_name(int32_t index);
+
+typedef struct lpd_detector lpd_detector;
+
+/* The model must outlive the detector. The options are copied; NULL gives the defaults. */
+lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *options,
+                            lpd_detector **detector);
+void lpd_detector_free(lpd_detector *detector);
+const char *lpd_detector_isa(const lpd_detector *detector);
+
+/* Finds the plates, best first. They belong to the detector and last until its next call.
+ * Earlier frames change nothing. Memory is allocated only when a frame needs more than any before
+ * it, and the detector stays usable after any error. */
+lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
+                      int32_t *count);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif
