@@ -1,0 +1,5 @@
+"""Finds licence plates in pictures."""
+
+from .errors import Error
+
+__all__ = ["Error"]

@@ -1,0 +1,29 @@
+"""Everything that lpd raises on purpose."""
+
+
+class Error(Exception):
+    """The base of lpd's errors. The message names the cause."""
+
+
+class ModelError(Error):
+    """A model is missing, damaged or too new."""
+
+
+class OptionError(Error, ValueError):
+    """A threshold, plate size, zone or instruction set makes no sense."""
+
+
+class FrameError(Error, ValueError):
+    """Pixels in memory have the wrong type, shape, length or size."""
+
+
+class PictureError(Error):
+    """A file cannot be read as a picture."""
+
+
+class LabelError(Error):
+    """A folder's labels are missing, wrong or ambiguous."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """An allocation failed. The detector is still usable."""

@@ -1,0 +1,39 @@
+"""Listing and writing files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Callable
+
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Leaves `path` with either its old contents or all of `data`, even if the power fails."""
+    path = Path(path)
+    partial = path.with_name(f".lpd-{os.urandom(8).hex()}.part")
+    try:
+        with open(partial, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """The files at any depth, in order of name, but for hidden ones and those that operating systems leave."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:  # a link that leads back
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS)
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
