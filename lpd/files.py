@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Callable
 
@@ -24,6 +26,22 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
+    """Writes `stem + suffix`, or `stem-2 + suffix` and so on if that exists: nothing is ever overwritten."""
+    stem = os.fsencode(stem)[:200].decode(errors="ignore").lstrip(".")  # a name has at most 255 bytes
+    for number in itertools.count(1):
+        path = folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            break
+    try:
+        write_atomically(path, data)
+    except BaseException:
+        path.unlink()
+        raise
+    return path
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

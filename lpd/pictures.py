@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
+import struct
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from .errors import Error, OutOfMemoryError, PictureError
 
 # HEIC needs a Pillow plug-in. It is listed so that a phone's pictures get an error rather than being passed over.
-_SUFFIXES = set(".jpg .jpeg .jpe .jfif .png .bmp .gif .tif .tiff .webp .pgm .ppm .pnm .jp2 .avif .heic".split())
+_PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf])", re.IGNORECASE)
 _ORIENTATION = 0x0112
 # For each EXIF orientation: whether to swap the axes, then the steps along rows and columns.
 _TURNS = {
@@ -27,11 +30,13 @@ _TURNS = {
     7: (True, -1, -1),
     8: (True, -1, 1),
 }
+# For each of a PNG's 16-bit colour modes: a mode that unpacks the low bytes instead, and where it puts them.
+_LOW_BYTES = {"RGB;16B": ("RGB;16L", [0, 1, 2]), "RGBA;16B": ("RGBA;16L", [0, 1, 2]), "LA;16B": ("RGBA", [1, 1, 1])}
 _warning_filters = threading.Lock()
 
 
 def is_picture_name(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES
+    return bool(_PICTURE_NAME.fullmatch(path.suffix))
 
 
 def read_picture(path: str | os.PathLike[str]) -> np.ndarray:
@@ -41,12 +46,11 @@ def read_picture(path: str | os.PathLike[str]) -> np.ndarray:
 
 
 def picture_size(path: Path) -> tuple[int, int]:
-    """The width and height that `read_picture` gives, from the file's header."""
+    """The width and height that `read_picture` gives, for most formats without decoding the pixels."""
     with _explained(str(path)), _open(path) as image:
         if image.format == "TIFF":  # Pillow turns these itself, at a moment that depends on its version
             image.load()
-        # A PNG's own getexif() decodes the whole picture.
-        swapped = _turn(Image.Image.getexif(image))[0]
+        swapped = _turn(image)[0]
         return (image.height, image.width) if swapped else image.size
 
 
@@ -56,13 +60,17 @@ def pillow_pixels(image: Image.Image) -> np.ndarray:
         return _upright(image)
 
 
-def _open(path: str | os.PathLike[str]) -> Image.Image:
+def _open(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
     if os.path.isfile(path) and os.path.getsize(path) == 0:
-        raise ValueError("the file is empty")
+        raise PictureError(f"{path}: the file is empty")
     # Pillow warns from 89 megapixels, which phones exceed. Its refusal, at twice that, is our limit.
     with _warning_filters, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        return Image.open(path)
+        image = Image.open(path)
+    if image.format == "EPS":  # Pillow would hand it to Ghostscript, to be run as a program
+        with image:
+            raise UnidentifiedImageError
+    return image
 
 
 @contextmanager
@@ -83,17 +91,22 @@ def _explained(name: str) -> Iterator[None]:
         raise PictureError(f"{name}: {cause}") from error
 
 
-def _turn(exif: Image.Exif) -> tuple[bool, int, int]:
-    return _TURNS.get(exif.get(_ORIENTATION, 1), (False, 1, 1))
+def _turn(image: Image.Image) -> tuple[bool, int, int]:
+    try:
+        return _TURNS[image.getexif()[_ORIENTATION]]
+    except (KeyError, SyntaxError, struct.error):  # viewers, too, show a picture with damaged EXIF as it is stored
+        return False, 1, 1
 
 
 def _upright(image: Image.Image) -> np.ndarray:
     pixels = _pixels(image)
-    swapped, down, across = _turn(image.getexif())
+    swapped, down, across = _turn(image)
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::across])
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
+    if _has_deep_colour(image):
+        return _eight_bits(_deep_colour(image))
     image.load()
     if image.mode.startswith(("I", "F")):
         return _eight_bits(np.asarray(image))
@@ -101,6 +114,23 @@ def _pixels(image: Image.Image) -> np.ndarray:
         image = image.convert("RGBA")
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _has_deep_colour(image: Any) -> bool:
+    return bool(image.format == "PNG" and image.filename and image.tile and image.tile[0][3] in _LOW_BYTES)
+
+
+def _deep_colour(image: Any) -> np.ndarray:
+    """Pillow keeps only the high bytes of 16-bit colour, which leaves 10 or 12 bits nearly black."""
+    tile = image.tile[0]
+    raw_mode, bands = _LOW_BYTES[tile[3]]
+    high = np.asarray(image)[..., :3]
+    if high.max() >= 64:
+        return high
+    again: Any = _open(image.filename)
+    with again:
+        again.tile = [getattr(tile, "_make", tuple)((*tile[:3], raw_mode))]  # a named tuple since Pillow 11
+        return high.astype(np.uint16) << 8 | np.asarray(again)[..., bands]
 
 
 def _eight_bits(samples: np.ndarray) -> np.ndarray:

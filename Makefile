@@ -1,0 +1,99 @@
+# make          a virtual environment in .venv, with lpd built and installed
+# make demo     finds the plate in a rendered scene, and saves it drawn
+# make test     the runtime's tests
+# make check    linters, the C checks under sanitisers, and the trainer's tests
+# make lib      static and shared C libraries, and the C example
+
+PYTHON ?= python3
+VENV ?= .venv
+BUILD ?= build
+CFLAGS ?= -O3
+TORCH ?= torch==2.13.0
+
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+SOURCES := $(wildcard csrc/*.c csrc/simd/*.c)
+HEADERS := $(wildcard csrc/*.h csrc/simd/*.h csrc/simd/*.inc)
+MODELS := $(wildcard models/*.lpd)
+C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
+# Without contraction, every processor and compiler rounds alike.
+CORE_FLAGS := -std=c99 -ffp-contract=off -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
+CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: all demo test check lint check-c check-train lib clean
+.DELETE_ON_ERROR:
+
+all: $(VENV)/lpd.done
+
+demo: $(VENV)/lpd.done
+	rm -rf $(BUILD)/demo && mkdir -p $(BUILD)/demo
+	$(BIN)/python -m lpd.train.render $(BUILD)/demo/scene.jpg
+	$(BIN)/python -m lpd.detect $(BUILD)/demo/scene.jpg --draw $(BUILD)/demo/drawn --crops $(BUILD)/demo/crops
+
+test: $(VENV)/lpd.done $(VENV)/test.done
+	$(BIN)/python -m pytest --ignore tests/train
+
+check: lint check-c check-train
+
+lint: $(VENV)/lint.done $(VENV)/train.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(shell find csrc docs tests -name '*.[ch]')
+
+check-c: $(C_CHECKS)
+	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS); done
+
+check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
+	$(BIN)/python -m pytest tests/train
+
+lib: $(BUILD)/liblpd.a $(BUILD)/liblpd.so $(BUILD)/example
+
+clean:
+	rm -rf $(BUILD) dist $(VENV)/*.done lpd/_core*.so *.egg-info
+
+# Python. A .done file records each finished step.
+
+$(VENV)/tools.done:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) 'pip>=25.1' 'setuptools>=77' cffi
+	touch $@
+
+$(VENV)/lpd.done: $(VENV)/tools.done pyproject.toml setup.py build_ffi.py $(SOURCES) $(HEADERS)
+	$(PIP) --no-build-isolation --editable .
+	touch $@
+
+$(VENV)/test.done $(VENV)/lint.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
+	$(PIP) --group $*
+	touch $@
+
+$(VENV)/train.done: $(VENV)/tools.done pyproject.toml | $(VENV)/lpd.done
+	$(PIP) '$(TORCH)'
+	$(PIP) --no-build-isolation --editable '.[train]'
+	touch $@
+
+# C
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/release/%.o)
+CHECK_OBJECTS := $(SOURCES:%.c=$(BUILD)/sanitised/%.o)
+
+$(OBJECTS): $(BUILD)/release/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -c $< -o $@
+
+$(CHECK_OBJECTS): $(BUILD)/sanitised/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) -c $< -o $@
+
+$(BUILD)/liblpd.a: $(OBJECTS)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/liblpd.so: $(OBJECTS)
+	$(CC) $(LDFLAGS) -shared -Wl,-soname,liblpd.so $^ -lm -o $@
+
+$(BUILD)/example: docs/example.c $(BUILD)/liblpd.a
+	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+$(C_CHECKS): $(BUILD)/checks/%: tests/c/%.c $(wildcard tests/c/*.h) $(CHECK_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) $< $(CHECK_OBJECTS) -lm -o $@

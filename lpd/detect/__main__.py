@@ -1,0 +1,60 @@
+"""python -m lpd.detect"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ..commands import explain, run
+from ..detector import Detector
+from ..errors import Error, OptionError
+from ..pictures import read_picture
+from ..progress import counted
+from .arguments import parse_arguments
+from .inputs import list_sources
+from .output import Record, plate_record, write_record
+
+
+def main() -> int:
+    args = parse_arguments()
+    detector = Detector(
+        args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
+    )
+    outputs = [folder for folder in (args.draw, args.crops) if folder]
+    sources = list_sources(args.inputs, outputs)
+    for folder in outputs:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise OptionError(f"cannot make the folder {explain(error)}") from None
+    failed = False
+    for name, cause in counted(sources, "pictures"):
+        record = {"source": name, "error": cause} if cause else search_picture(name, detector, args)
+        write_record(record)
+        failed |= "error" in record
+    return int(failed)
+
+
+def search_picture(name: str, detector: Detector, args: argparse.Namespace) -> Record:
+    """The picture's line. If only saving fails, it has both the plates and the error."""
+    record: Record = {"source": name}
+    try:
+        pixels = read_picture(name)
+        plates = detector.detect(pixels)
+        record.update(width=pixels.shape[1], height=pixels.shape[0], plates=[plate_record(p) for p in plates])
+        if args.draw or args.crops:
+            from .saving import save_crops, save_drawing  # Pillow's drawing modules are slow to import
+
+            stem = Path(name).stem
+            if args.draw:
+                record["drawing"] = str(save_drawing(args.draw, stem, pixels, plates, detector.zones))
+            if args.crops:
+                for plate, path in zip(record["plates"], save_crops(args.crops, stem, pixels, plates)):
+                    plate["crop"] = str(path)
+    except (Error, OSError, MemoryError) as error:
+        record["error"] = explain(error).removeprefix(f"{name}: ")
+    return record
+
+
+if __name__ == "__main__":
+    run(main)

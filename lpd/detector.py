@@ -1,0 +1,106 @@
+"""The detector: a model, its options, and the core's workspaces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from .errors import OptionError
+from .frames import image_view
+from .model import DEFAULT_MODEL, ModelSource, load_model, read_model
+from .native import check, ffi, lib
+from .plates import Plate, copy_plates
+from .zones import Zone, zone_tuple
+
+
+class Detector:
+    """Finds plates in one frame after another. It can be shared between threads, and pickled.
+
+    `model` is a shipped model's name, a path, or a model file's bytes. `threshold` is the least score reported,
+    by default the model's own. `min_size` and `max_size` bound sqrt(width * height) of a plate, in pixels.
+    """
+
+    def __init__(
+        self,
+        model: ModelSource = DEFAULT_MODEL,
+        *,
+        threshold: float | None = None,
+        min_size: float | None = None,
+        max_size: float | None = None,
+        zones: Iterable[Zone] = (),
+    ) -> None:
+        self._data = read_model(model)
+        self._model = load_model(self._data, "" if isinstance(model, (bytes, bytearray, memoryview)) else str(model))
+        self._numbers: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size}
+        self._zones = zone_tuple(zones)
+        # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
+        self._idle = [self._new_workspace()]
+        self._isa: str = ffi.string(lib.lpd_detector_isa(self._idle[0][0])).decode()
+
+    @property
+    def method(self) -> str:
+        """The model's method: "cascade", "texture" or "columns"."""
+        return str(ffi.string(lib.lpd_model_method(self._model)).decode())
+
+    @property
+    def threshold(self) -> float:
+        given = self._numbers["threshold"]
+        return float(lib.lpd_model_threshold(self._model) if given is None else given)
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        return self._zones
+
+    @property
+    def isa(self) -> str:
+        """The instruction set in use."""
+        return self._isa
+
+    def detect(
+        self,
+        frame: object,
+        format: str | None = None,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        stride: int | None = None,
+    ) -> list[Plate]:
+        """The plates in a picture file, a Pillow image, a uint8 array or a buffer of bytes, best first.
+
+        `format` is gray, rgb, bgr, rgba, bgra, i420, nv12 or yuyv; an array's shape implies gray, rgb or rgba.
+        A flat buffer needs `width` and `height`, and `stride` (bytes) if its rows are padded. For an array,
+        they cut off padding.
+        """
+        image, _owner = image_view(frame, format, width, height, stride)
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = self._new_workspace()
+        detector, plates, count = workspace
+        try:
+            check(lib.lpd_detect(detector, image, plates, count))
+            return copy_plates(plates[0], count[0])
+        finally:
+            self._idle.append(workspace)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), zones=self._zones, **self._numbers), (self._data,)
+
+    def _new_workspace(self) -> tuple[Any, Any, Any]:
+        """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""
+        options = ffi.new("lpd_options *", lib.lpd_default_options(self._model))
+        for name, value in self._numbers.items():
+            if value is not None:
+                try:
+                    setattr(options, name, value)
+                except (TypeError, OverflowError):
+                    raise OptionError(f"{name} must be a number, not {value!r}") from None
+        points = [ffi.new("lpd_point[]", zone.points) for zone in self._zones]
+        zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, self._zones)])
+        options.zones, options.zone_count = zones, len(zones)
+        created = ffi.new("lpd_detector **")
+        check(lib.lpd_detector_new(self._model, options, created))
+        # The destructor holds the model, which has to outlive the detector.
+        detector = ffi.gc(created[0], lambda detector, _model=self._model: lib.lpd_detector_free(detector))
+        return detector, ffi.new("const lpd_plate **"), ffi.new("int32_t *")
