@@ -58,7 +58,8 @@ typedef enum {
 } lpd_format;
 
 /* A view of the caller's pixels, which are never written or kept. A side is LPD_MIN_PLATE to
- * LPD_MAX_SIDE pixels. A stride is the bytes from one row to the next, negative if they run upwards. */
+ * LPD_MAX_SIDE pixels. A stride is the bytes from one row to the next, negative if they run
+ * upwards. */
 typedef struct {
     const uint8_t *data; /* the top row; of the Y plane for I420 and NV12 */
     int32_t width, height;

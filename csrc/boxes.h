@@ -1,0 +1,33 @@
+/* Box geometry, and the merging of boxes that show one plate. */
+#ifndef LPD_BOXES_H
+#define LPD_BOXES_H
+
+#include "lpd.h"
+
+/* A list with room for `capacity`. */
+typedef struct {
+    lpd_plate *items;
+    int32_t count, capacity;
+} lpd_plates;
+
+typedef enum { LPD_KEEP_BEST, LPD_ENCLOSE } lpd_merge;
+
+lpd_box lpd_box_around(const lpd_point *points, int32_t count);
+/* Empty, with a side of 0, if they do not meet. */
+lpd_box lpd_box_shared(lpd_box a, lpd_box b);
+lpd_box lpd_box_enclosing(lpd_box a, lpd_box b);
+float lpd_box_size(lpd_box box);
+float lpd_box_iou(lpd_box a, lpd_box b);
+/* The shared area over the smaller box's. */
+float lpd_box_overlap(lpd_box a, lpd_box b);
+
+lpd_plate lpd_plate_from_corners(const lpd_point corners[4], float score);
+lpd_plate lpd_plate_from_box(lpd_box box, float score);
+/* Returns 0 if the list is full. */
+int lpd_plates_add(lpd_plates *plates, lpd_plate plate);
+
+/* Sorts best first, and leaves no two whose lpd_box_overlap reaches `overlap`: the weaker is
+ * dropped, and with LPD_ENCLOSE the better grows to hold both. */
+void lpd_plates_merge(lpd_plates *plates, float overlap, lpd_merge how);
+
+#endif

@@ -1,0 +1,22 @@
+/* The default pipeline. Ferns propose; a cheap refiner, the scout, turns most proposals down and
+ * finds the pose of the rest; a stronger one, the judge, looks at those straightened. */
+#ifndef LPD_CASCADE_H
+#define LPD_CASCADE_H
+
+#include "method.h"
+#include "refiner.h"
+
+typedef struct {
+    int32_t patience;  /* failed proposals after which a search of 640x480 pixels ends */
+    float scout_floor; /* the least margin with which the scout passes a proposal on */
+    lpd_ferns ferns;
+    lpd_refiner scout, judge;
+} lpd_cascade;
+
+extern const lpd_method lpd_cascade_method;
+
+/* The pyramid that the cascade searches for plates of these sizes. */
+lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
+                               const lpd_image *image, float min_size, float max_size);
+
+#endif

@@ -1,0 +1,96 @@
+/* The inner loops, as one table for each instruction set. Every table gives the same bits.
+ *
+ * Row kernels work in blocks of up to LPD_BLOCK items. Those marked "exact" touch only their
+ * `count` items if that is at least one block; the others round `count` up to whole blocks, so
+ * their rows need padding. */
+#ifndef LPD_KERNELS_H
+#define LPD_KERNELS_H
+
+#include "lpd.h"
+
+#define LPD_BLOCK 32
+#define LPD_CHANNELS 6
+#define LPD_FERN_DEPTH 4
+#define LPD_FERNS_PER_STAGE 4
+#define LPD_FILTER_BLOCK 8
+#define LPD_FILTER_GROUP 16
+
+/* An oblivious tree: four tests, `first - second > threshold`, index one of sixteen votes. */
+typedef struct {
+    int8_t thresholds[LPD_FERN_DEPTH][16]; /* repeated, so that one load fills a vector */
+    uint8_t votes[16];
+} lpd_fern;
+
+/* A soft cascade: after each stage of ferns, a sum of votes under that stage's floor is out. */
+typedef struct {
+    int32_t stage_count;
+    const lpd_fern *ferns;
+    const int16_t *floors;
+    const uint32_t *features; /* two for each test */
+} lpd_ferns;
+
+/* Int8 filters over inputs of 0 to 127. Output i is scales[i] * (dot product + biases[i]). */
+typedef struct {
+    int32_t outputs;       /* a multiple of LPD_FILTER_BLOCK */
+    int32_t groups;        /* of LPD_FILTER_GROUP inputs */
+    const int8_t *weights; /* [block][group][4 quads][8 outputs][4 inputs] */
+    const int32_t *biases;
+    const float *scales;
+} lpd_filters;
+
+/* Where a convolution reads and writes, in bytes. */
+typedef struct {
+    int32_t pixels;
+    const int32_t *sources, *targets; /* for each output pixel */
+    const int32_t *groups;            /* from a pixel's source to each group of its inputs */
+} lpd_taps;
+
+typedef struct {
+    const char *name;
+
+    /* Exact. Luma of pixels of 1 (grey), 2 (YUYV), 3 or 4 bytes. */
+    void (*luma)(const uint8_t *row, int32_t pixel_bytes, uint8_t *out, int32_t count);
+    /* Exact. Luma at half the size: `count` means of 2x2 pixels. */
+    void (*halve)(const uint8_t *upper, const uint8_t *lower, int32_t pixel_bytes, uint8_t *out,
+                  int32_t count);
+    /* Turns `count` squares of 3x3 pixels into squares of 2x2. */
+    void (*two_thirds)(const uint8_t *rows, ptrdiff_t stride, uint8_t *out, ptrdiff_t out_stride,
+                       int32_t count);
+
+    /* Exact. |row[x + 2] - row[x]|. */
+    void (*gradient)(const uint8_t *row, uint8_t *out, int32_t count);
+    /* One row of an acc map: previous + 1 (up to 255) where value > threshold, else 0. */
+    void (*acc)(const uint8_t *values, uint8_t threshold, const uint8_t *previous, uint8_t *out,
+                int32_t count);
+
+    /* Deals `count` fours of pixels into four rows, `pitch` apart. */
+    void (*deal)(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count);
+    /* The channels of the 4x2 cells between the middle two of four dealt rows. `runs` is the
+     * acc map's last row, dealt too. */
+    void (*cells)(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs, uint8_t *out,
+                  ptrdiff_t pitch, int32_t count);
+    /* For each channel, the mean of cells x and x + gap of two rows. */
+    void (*pool)(const uint8_t *upper, const uint8_t *lower, int32_t gap, uint8_t *out,
+                 ptrdiff_t pitch, int32_t count);
+    /* Scores neighbouring windows, whose features (0 to 127) lie at `offsets` from them: 0 if
+     * out, else 1 + the sum over the last floor. Returns 0 only if all are out. */
+    int32_t (*ferns)(const lpd_ferns *ferns, const int32_t *offsets, const uint8_t *windows,
+                     uint16_t *scores, int32_t count);
+
+    /* Maps pixels to 0..127, with the middle half's mean at 64 and a fixed contrast there.
+     * `count` is a multiple of four blocks. */
+    void (*normalise)(uint8_t *pixels, int32_t count);
+    /* Outputs are cut to whole numbers of 0 to 127. */
+    void (*convolve)(const lpd_filters *filters, const lpd_taps *taps, const uint8_t *in,
+                     uint8_t *out);
+    /* The outputs for one input vector. */
+    void (*project)(const lpd_filters *filters, const uint8_t *in, float *out);
+    /* The sum of the outputs, each to the power 1 or 3, for each of `count` adjacent vectors. */
+    void (*power_sums)(const lpd_filters *filters, int32_t degree, const uint8_t *in, float *out,
+                       int32_t count);
+} lpd_kernels;
+
+/* The named table, or the fastest for NULL; NULL if this processor cannot run it. */
+const lpd_kernels *lpd_kernels_named(const char *name);
+
+#endif

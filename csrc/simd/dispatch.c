@@ -1,0 +1,47 @@
+/* Chooses a kernel table at run time. */
+#include "tables.h"
+
+#include <string.h>
+#if defined(LPD_DOTPROD) || (defined(LPD_NEON) && defined(__arm__))
+#include <sys/auxv.h>
+#endif
+
+enum { MOST_TABLES = 4, ARM32_NEON_BIT = 1 << 12, ARM64_DOTPROD_BIT = 1 << 20 };
+
+static int32_t runnable(const lpd_kernels *tables[MOST_TABLES]) {
+    int32_t count = 0;
+#ifdef LPD_X86
+    if (__builtin_cpu_supports("avx2"))
+        tables[count++] = &lpd_avx2_kernels;
+    if (__builtin_cpu_supports("ssse3"))
+        tables[count++] = &lpd_ssse3_kernels;
+    if (__builtin_cpu_supports("sse2"))
+        tables[count++] = &lpd_sse2_kernels;
+#endif
+#ifdef LPD_DOTPROD
+    if (getauxval(AT_HWCAP) & ARM64_DOTPROD_BIT)
+        tables[count++] = &lpd_dotprod_kernels;
+#endif
+#ifdef LPD_NEON
+#ifdef __arm__
+    if (getauxval(AT_HWCAP) & ARM32_NEON_BIT)
+#endif
+        tables[count++] = &lpd_neon_kernels;
+#endif
+    tables[count++] = &lpd_scalar_kernels;
+    return count;
+}
+
+const char *lpd_isa_name(int32_t index) {
+    const lpd_kernels *tables[MOST_TABLES];
+    return index >= 0 && index < runnable(tables) ? tables[index]->name : NULL;
+}
+
+const lpd_kernels *lpd_kernels_named(const char *name) {
+    const lpd_kernels *tables[MOST_TABLES];
+    int32_t count = runnable(tables);
+    for (int32_t i = 0; i < count; i++)
+        if (!name || !strcmp(name, tables[i]->name))
+            return tables[i];
+    return NULL;
+}

@@ -1,0 +1,107 @@
+/* The int8 arithmetic of the refiner and the SVM. */
+
+enum { GROUP_BYTES = LPD_FILTER_BLOCK * LPD_FILTER_GROUP };
+
+KERNEL void normalise(uint8_t *pixels, int32_t count) {
+    const uint8_t *middle = pixels + count / 4;
+    uint32_t half = (uint32_t)count / 2, sum = 0, spread = 0;
+    for (uint32_t i = 0; i < half; i += LANES)
+        sum += total(load(middle + i));
+    bytes mean = splat((uint8_t)((sum + half / 2) / half));
+    for (uint32_t i = 0; i < half; i += LANES)
+        spread += total(distance(load(middle + i), mean));
+    /* A mean deviation of d becomes 16 d / (d + 2), which keeps flat noise from being blown up. */
+    uint8_t gain = (uint8_t)(256 * half / (spread + 2 * half));
+    for (int32_t i = 0; i < count; i += LANES) {
+        bytes v = load(pixels + i);
+        bytes up = minimum(amplify(subtract_capped(v, mean), gain), splat(63));
+        bytes down = amplify(subtract_capped(mean, v), gain);
+        store(pixels + i, subtract_capped(add(up, splat(64)), down));
+    }
+}
+
+/* One block of filters on `tile` input vectors, which share each load of the weights.
+ * Without `group_at`, a vector's groups follow each other. */
+OP void dot_tile(const lpd_filters *filters, int32_t output, const uint8_t *const *in,
+                 const int32_t *group_at, int tile, sums *out) {
+    int32_t groups = filters->groups;
+    const int8_t *packed = filters->weights + (ptrdiff_t)output * groups * LPD_FILTER_GROUP;
+    for (int i = 0; i < tile; i++)
+        out[i] = sums_start(filters->biases + output);
+    for (ptrdiff_t group = 0; group < groups; group++, packed += GROUP_BYTES) {
+        weights w = load_weights(packed);
+        ptrdiff_t at = group_at ? group_at[group] : group * LPD_FILTER_GROUP;
+        for (int i = 0; i < tile; i++)
+            out[i] = dot16(out[i], in[i] + at, w);
+    }
+}
+
+OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, int32_t first, int tile,
+                      const uint8_t *in, uint8_t *out) {
+    const uint8_t *sources[TILE];
+    const int32_t *targets = taps->targets + first;
+    for (int i = 0; i < tile; i++)
+        sources[i] = in + taps->sources[first + i];
+    for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
+        sums dots[TILE];
+        dot_tile(filters, output, sources, taps->groups, tile, dots);
+        for (int i = 0; i < tile; i++)
+            store_activations(out + targets[i] + output, dots[i], filters->scales + output);
+    }
+}
+
+KERNEL void convolve(const lpd_filters *shared, const lpd_taps *shared_taps, const uint8_t *in,
+                     uint8_t *out) {
+    /* Copies, which the compiler knows that stores to `out` cannot change. */
+    lpd_filters filters = *shared;
+    lpd_taps taps = *shared_taps;
+    int32_t done = 0;
+    for (; done + TILE <= taps.pixels; done += TILE)
+        convolve_tile(&filters, &taps, done, TILE, in, out);
+    for (; done < taps.pixels; done++)
+        convolve_tile(&filters, &taps, done, 1, in, out);
+}
+
+KERNEL void project(const lpd_filters *filters, const uint8_t *in, float *out) {
+    for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
+        sums dots;
+        dot_tile(filters, output, &in, NULL, 1, &dots);
+        store_floats(out + output, dots, filters->scales + output);
+    }
+}
+
+/* Eight partial sums, in one order whatever the vector width, so that rounding is the same. */
+OP void power_tile(const lpd_filters *filters, int32_t degree, const uint8_t *in, int tile,
+                   float *out) {
+    const uint8_t *sources[TILE];
+    float partial[TILE][LPD_FILTER_BLOCK] = {{0}};
+    for (int i = 0; i < tile; i++)
+        sources[i] = in + (ptrdiff_t)i * filters->groups * LPD_FILTER_GROUP;
+    for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
+        sums dots[TILE];
+        float terms[TILE][LPD_FILTER_BLOCK];
+        dot_tile(filters, output, sources, NULL, tile, dots);
+        for (int i = 0; i < tile; i++)
+            store_floats(terms[i], dots[i], filters->scales + output);
+        if (degree == 3)
+            for (int i = 0; i < tile; i++)
+                for (int lane = 0; lane < LPD_FILTER_BLOCK; lane++)
+                    terms[i][lane] *= terms[i][lane] * terms[i][lane];
+        for (int i = 0; i < tile; i++)
+            for (int lane = 0; lane < LPD_FILTER_BLOCK; lane++)
+                partial[i][lane] += terms[i][lane];
+    }
+    for (int i = 0; i < tile; i++) {
+        const float *p = partial[i];
+        out[i] = ((p[0] + p[4]) + (p[1] + p[5])) + ((p[2] + p[6]) + (p[3] + p[7]));
+    }
+}
+
+KERNEL void power_sums(const lpd_filters *filters, int32_t degree, const uint8_t *in, float *out,
+                       int32_t count) {
+    ptrdiff_t size = (ptrdiff_t)filters->groups * LPD_FILTER_GROUP, done = 0;
+    for (; done + TILE <= count; done += TILE)
+        power_tile(filters, degree, in + done * size, TILE, out + done);
+    for (; done < count; done++)
+        power_tile(filters, degree, in + done * size, 1, out + done);
+}

@@ -1,0 +1,21 @@
+/* Every kernel, written once over the including file's vector operations (see scalar.c). */
+#include "image_kernels.h"
+#include "search_kernels.h"
+#include "filter_kernels.h"
+
+const lpd_kernels TABLE = {
+    .name = NAME,
+    .luma = luma,
+    .halve = halve,
+    .two_thirds = two_thirds,
+    .gradient = gradient,
+    .acc = acc,
+    .deal = deal,
+    .cells = cells,
+    .pool = pool,
+    .ferns = ferns,
+    .normalise = normalise,
+    .convolve = convolve,
+    .project = project,
+    .power_sums = power_sums,
+};

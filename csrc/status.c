@@ -1,0 +1,49 @@
+#include "lpd.h"
+
+#define QUOTED(text) #text
+#define TEXT(macro) QUOTED(macro)
+
+const char *lpd_status_message(lpd_status status) {
+    switch (status) {
+    case LPD_OK:
+        return "no error";
+    case LPD_ERROR_MEMORY:
+        return "out of memory";
+    case LPD_ERROR_NOT_A_MODEL:
+        return "not an lpd model file";
+    case LPD_ERROR_MODEL_NEWER:
+        return "the model is from a newer lpd: upgrade lpd to use it";
+    case LPD_ERROR_MODEL_LENGTH:
+        return "the model file is damaged: it is cut off, or longer than it says";
+    case LPD_ERROR_MODEL_CHECKSUM:
+        return "the model file is damaged: its checksum does not match";
+    case LPD_ERROR_MODEL_CONTENT:
+        return "the model file is damaged: it holds an impossible value";
+    case LPD_ERROR_FORMAT:
+        return "unknown pixel format";
+    case LPD_ERROR_FRAME_SMALL:
+        return "the frame is too small: each side needs " TEXT(LPD_MIN_PLATE) " pixels";
+    case LPD_ERROR_FRAME_LARGE:
+        return "the frame is too large: the limits are " TEXT(
+            LPD_MAX_SIDE) " pixels a side "
+                          "and " TEXT(LPD_MAX_PIXELS) " in all";
+    case LPD_ERROR_STRIDE:
+        return "the stride is shorter than a row, or impossibly long";
+    case LPD_ERROR_NEEDS_COLOUR:
+        return "this model needs colour, and the frame is grey";
+    case LPD_ERROR_THRESHOLD:
+        return "the threshold must be from 0 to 1";
+    case LPD_ERROR_PLATE_SIZE:
+        return "plate sizes must be finite and at least " TEXT(
+            LPD_MIN_PLATE) " pixels, "
+                           "the smallest not over the largest";
+    case LPD_ERROR_ZONE:
+        return "a zone needs 3 to " TEXT(
+            LPD_MAX_ZONE_POINTS) " points, in fractions of the frame "
+                                 "(0 to 1), around some area; there may be " TEXT(
+                                     LPD_MAX_ZONES) " zones";
+    case LPD_ERROR_ISA:
+        return "this processor does not run the instruction set asked for (see LPD_ISA)";
+    }
+    return "unknown error";
+}

@@ -1,0 +1,89 @@
+#include "zones.h"
+
+#include "boxes.h"
+#include "numbers.h"
+
+enum { GRID = 32 };
+
+static int is_polygon(const lpd_zone *zone) {
+    if (!zone->points || zone->count < 3 || zone->count > LPD_MAX_ZONE_POINTS)
+        return 0;
+    const lpd_point *p = zone->points;
+    float area = 0;
+    for (int32_t i = 0; i < zone->count; i++) {
+        if (!(p[i].x >= 0 && p[i].x <= 1 && p[i].y >= 0 && p[i].y <= 1))
+            return 0;
+        if (i >= 2)
+            area += (p[i - 1].x - p[0].x) * (p[i].y - p[0].y) -
+                    (p[i - 1].y - p[0].y) * (p[i].x - p[0].x);
+    }
+    return fabsf(area) > 1e-6f;
+}
+
+lpd_status lpd_zones_check(const lpd_zone *zones, int32_t count) {
+    int sound = count >= 0 && count <= LPD_MAX_ZONES && (zones || !count);
+    for (int32_t i = 0; sound && i < count; i++)
+        sound = is_polygon(&zones[i]);
+    return sound ? LPD_OK : LPD_ERROR_ZONE;
+}
+
+int lpd_zone_holds(const lpd_zone *zone, lpd_point point) {
+    int inside = 0;
+    lpd_point a = zone->points[zone->count - 1];
+    for (int32_t i = 0; i < zone->count; a = zone->points[i++]) {
+        lpd_point b = zone->points[i];
+        if ((a.y > point.y) != (b.y > point.y))
+            inside ^= point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y);
+    }
+    return inside;
+}
+
+int lpd_zones_want(const lpd_zone *zones, int32_t count, lpd_point point) {
+    int limited = 0, wanted = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int holds = lpd_zone_holds(&zones[i], point);
+        if (zones[i].exclude && holds)
+            return 0;
+        limited |= !zones[i].exclude;
+        wanted |= holds;
+    }
+    return wanted || !limited;
+}
+
+/* Whether some edge of the zone may pass through the box. */
+static int edge_meets(const lpd_zone *zone, lpd_box box) {
+    for (int32_t i = 0; i < zone->count; i++) {
+        lpd_point ends[2] = {zone->points[i], zone->points[(i + 1) % zone->count]};
+        lpd_box edge = lpd_box_around(ends, 2);
+        if (edge.x < box.x + box.width && edge.x + edge.width > box.x &&
+            edge.y < box.y + box.height && edge.y + edge.height > box.y)
+            return 1;
+    }
+    return 0;
+}
+
+static int is_excluded(const lpd_zone *zones, int32_t count, lpd_box cell) {
+    lpd_point centre = {cell.x + cell.width / 2, cell.y + cell.height / 2};
+    for (int32_t i = 0; i < count; i++)
+        if (zones[i].exclude && lpd_zone_holds(&zones[i], centre) && !edge_meets(&zones[i], cell))
+            return 1;
+    return 0;
+}
+
+static lpd_box grown(lpd_box so_far, lpd_box more) {
+    return so_far.width > 0 ? lpd_box_enclosing(so_far, more) : more;
+}
+
+lpd_box lpd_zones_bounds(const lpd_zone *zones, int32_t count) {
+    lpd_box searched = {0, 0, 0, 0}, left = searched;
+    for (int32_t i = 0; i < count; i++)
+        if (!zones[i].exclude)
+            searched = grown(searched, lpd_box_around(zones[i].points, zones[i].count));
+    for (int i = 0; i < GRID * GRID; i++) {
+        lpd_box cell = {(float)(i % GRID) / GRID, (float)(i / GRID) / GRID, 1.0f / GRID,
+                        1.0f / GRID};
+        if (!is_excluded(zones, count, cell))
+            left = grown(left, cell);
+    }
+    return searched.width > 0 ? lpd_box_shared(searched, left) : left;
+}

@@ -1,0 +1,14 @@
+/* The polygons that say where plates are wanted. */
+#ifndef LPD_ZONES_H
+#define LPD_ZONES_H
+
+#include "lpd.h"
+
+lpd_status lpd_zones_check(const lpd_zone *zones, int32_t count);
+/* Points and boxes here are in fractions of the frame. */
+int lpd_zone_holds(const lpd_zone *zone, lpd_point point);
+int lpd_zones_want(const lpd_zone *zones, int32_t count, lpd_point point);
+/* A box around all that is wanted; empty if nothing is. */
+lpd_box lpd_zones_bounds(const lpd_zone *zones, int32_t count);
+
+#endif
