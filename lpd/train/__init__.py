@@ -1,0 +1,1 @@
+"""Trains models: `python -m lpd.train`. The runtime never imports this package."""

@@ -1,0 +1,82 @@
+"""python -m lpd.train: labelled folders in, a model file out."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import math
+from pathlib import Path
+
+from ..commands import run
+from ..detector import Detector
+from ..errors import Error, LabelError, OptionError
+from ..files import write_atomically
+from ..labels import Picture, read_folder
+from ..model import read_model
+
+METHODS = ("cascade", "texture", "columns")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m lpd.train", description="Trains a plate model.")
+    add = parser.add_argument
+    add("data", nargs="+", type=Path, metavar="DATA", help="COCO, Pascal VOC or YOLO folders, or plate-free pictures")
+    add("--method", choices=METHODS, default="cascade", help="(default %(default)s)")
+    add("--output", type=Path, required=True, metavar="FILE", help="the model; FILE.training/ gets the report")
+    add("--val", nargs="+", type=Path, default=[], metavar="DATA", help="folders to choose the threshold and report on")
+    add("--from", dest="base", metavar="MODEL", help="adapt this cascade model instead of starting afresh")
+    add("--loose", nargs="+", type=Path, default=[], metavar="DATA", help="those of DATA whose boxes are not tight")
+    add("--seed", type=int, default=0, help="(default %(default)s)")
+    add("--effort", type=float, default=1, help="scales the samples, and so the time (default %(default)s)")
+    return parser.parse_args()
+
+
+def check_arguments(args: argparse.Namespace) -> None:
+    if args.seed < 0 or not 0 < args.effort < math.inf:
+        raise OptionError("--seed cannot be negative, and --effort must be over 0")
+    if args.base and (args.method != "cascade" or Detector(args.base).method != "cascade"):
+        raise OptionError("--from adapts cascade models only")
+    if args.output.is_dir():
+        raise OptionError(f"--output {args.output} is a folder: give a file name")
+    if args.output.exists() and args.output.stat().st_size and not read_model(args.output).startswith(b"LPD\x1a"):
+        raise OptionError(f"--output {args.output} exists and is not a model, so it will not be replaced")
+    for folder in args.loose:
+        if not any(data.resolve() in (folder.resolve(), *folder.resolve().parents) for data in args.data):
+            raise OptionError(f"--loose {folder} is not among the DATA")
+
+
+def read_all(folders: list[Path]) -> tuple[Picture, ...]:
+    return tuple(picture for folder in folders for picture in read_folder(folder.resolve()))
+
+
+def main() -> int:
+    args = parse_arguments()
+    check_arguments(args)
+    pictures, val = read_all(args.data), read_all(args.val)
+    shared = {picture.path for picture in pictures} & {picture.path for picture in val}
+    if shared:
+        raise LabelError(f"{min(shared)} is in both DATA and --val, which would flatter the report")
+    if not args.base and not any(not label.ignored for picture in pictures for label in picture.labels):
+        raise LabelError("DATA holds no labelled plate. To adapt a model to plate-free pictures, add --from cascade")
+    try:
+        trainer = importlib.import_module(f"lpd.train.{args.method}.trainer")
+        from .job import Job, say
+        from .report import write_report
+    except ModuleNotFoundError as error:
+        raise Error(f"training needs {error.name}: install lpd with its `train` extra") from None
+
+    folder = args.output.with_name(args.output.name + ".training")
+    folder.mkdir(parents=True, exist_ok=True)
+    loose = tuple(path.resolve() for path in args.loose)
+    base = read_model(args.base) if args.base else None
+    job = Job(pictures, val, folder / "checkpoints", args.seed, args.effort, loose, base)
+    model = trainer.train(job)
+    Detector(model)  # a model that the core refuses must not replace a good one
+    write_atomically(args.output, model)
+    say(f"wrote {args.output}, {len(model)} bytes")
+    print(write_report(model, job, folder))
+    return 0
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,80 @@
+"""One run of a trainer: its inputs, its random numbers and its checkpoints."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+import sys
+import time
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Callable, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from ..files import write_atomically
+from ..labels import Picture
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job:
+    pictures: tuple[Picture, ...]
+    val: tuple[Picture, ...]
+    checkpoints: Path
+    seed: int = 0
+    effort: float = 1  # scales the samples and steps
+    loose: tuple[Path, ...] = ()  # folders whose boxes are too loose to teach corners
+    base: bytes | None = None  # the model to adapt
+    notes: list[str] = field(default_factory=list)  # for the report
+
+    def rng(self, name: str, number: int = 0) -> np.random.Generator:
+        """A stream of its own for each piece of work, so that a resumed run gives the same model."""
+        return np.random.default_rng([self.seed, zlib.crc32(name.encode()), number])
+
+    def scaled(self, amount: int, least: int = 1) -> int:
+        return max(round(amount * self.effort), least)
+
+    def stage(self, name: str, work: Callable[[], T]) -> T:
+        """The result of `work`, or the one that an interrupted run with the same inputs saved."""
+        result: T | None = self.restore(name)
+        if result is None:
+            start = time.monotonic()
+            result = work()
+            self.save(name, result)
+            say(f"{name}: done in {time.monotonic() - start:.0f} s")
+        return result
+
+    def save(self, name: str, state: object) -> None:
+        self.checkpoints.mkdir(parents=True, exist_ok=True)
+        write_atomically(self._path(name), pickle.dumps(state))
+
+    def restore(self, name: str) -> Any:
+        if not self._path(name).exists():
+            return None
+        say(f"{name}: resumed from {self._path(name)}")
+        return pickle.loads(self._path(name).read_bytes())
+
+    def _path(self, name: str) -> Path:
+        return self.checkpoints / f"{name}-{self._fingerprint}.pickle"
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        files = [(status.st_size, status.st_mtime) for status in (p.path.stat() for p in self.pictures + self.val)]
+        inputs = self.pictures, self.val, files, self.seed, self.effort, self.loose, self.base
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+
+
+def say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def progress(items: Iterable[T], name: str) -> Iterable[T]:
+    """Shows a bar, on a terminal."""
+    bar: Iterable[T] = tqdm(items, name, disable=None, leave=False)
+    return bar
