@@ -17,7 +17,7 @@ HEADERS := $(wildcard csrc/*.h csrc/simd/*.h csrc/simd/*.inc)
 MODELS := $(wildcard models/*.lpd)
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
 # Without contraction, every processor and compiler rounds alike.
-CORE_FLAGS := -std=c99 -ffp-contract=off -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
+CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: all demo test check lint check-c check-train lib clean

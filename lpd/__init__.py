@@ -1,5 +1,22 @@
-"""Finds licence plates in pictures."""
+"""Finds licence plates in pictures: `lpd.detect("gate.jpg")`."""
 
-from .errors import Error
+from .detect import detect
+from .detector import Detector
+from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError
+from .plates import Plate
+from .zones import Zone
 
-__all__ = ["Error"]
+__version__ = "0.1.0"
+__all__ = [
+    "Detector",
+    "Error",
+    "FrameError",
+    "LabelError",
+    "ModelError",
+    "OptionError",
+    "OutOfMemoryError",
+    "PictureError",
+    "Plate",
+    "Zone",
+    "detect",
+]

@@ -1,0 +1,147 @@
+import json
+import os
+import pty
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import lpd
+from lpd.detect.output import plate_record
+from lpd.evaluate import overlap
+
+
+@pytest.fixture
+def save(tmp_path, scene):
+    def save(name, pixels=scene, **options):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(tmp_path / name, **options)
+
+    return save
+
+
+@pytest.fixture
+def command(python):
+    def command(*arguments, status=0):
+        result = python("-m", "lpd.detect", *arguments)
+        assert result.returncode == status, result.stderr
+        return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
+
+    return command
+
+
+def test_a_line_holds_what_python_gives(command, save, scene):
+    save("-car é.png")
+    (line,), errors = command("--", "-car é.png")
+    (plate,), (expected,) = line.pop("plates"), lpd.detect(scene)
+    assert line == {"source": "-car é.png", "width": scene.shape[1], "height": scene.shape[0]}
+    assert list(plate) == list(expected._fields)
+    for key, value in plate.items():
+        np.testing.assert_allclose(value, getattr(expected, key), atol=0.13 if key == "box" else 0.0051)
+    assert errors == ""
+
+
+def test_rounding_keeps_a_box_inside_the_picture():
+    for x in np.arange(0, 5, 1 / 64).tolist():
+        left, _, width, _ = plate_record(lpd.Plate((x, 0, 641 - x, 9), (), 0, 1))["box"]
+        assert left + width == 641
+
+
+def test_a_folder_of_ordinary_files(command, save, scene, scene_box, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    save("in/A.JPG")
+    save("in/day/sideways.jpg", np.rot90(scene), exif=exif.tobytes())
+    save("in/grey.pgm", scene[:-1, :-3, 1])
+    (tmp_path / "in/notes.txt").write_text("gate 2")
+    (tmp_path / "in/._A.JPG").write_text("left by macOS")
+    lines, _ = command("in")
+    assert [line["source"] for line in lines] == ["in/A.JPG", "in/grey.pgm", "in/day/sideways.jpg"]
+    assert all(overlap(line["plates"][0]["box"], scene_box) > 0.7 for line in lines)
+
+
+def test_bad_inputs_are_reported_and_the_rest_done(command, save, scene, tmp_path):
+    save("dot.png", scene[:1, :1])
+    save("good.jpg")
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "good.jpg").read_bytes()[:5000])
+    (tmp_path / "none").mkdir()
+    causes = {"gone.jpg": "No such file", "cut.jpg": "truncated", "dot.png": "too small", "none": "no pictures"}
+    (*bad, good), errors = command(*causes, "good.jpg", status=1)
+    assert [line["source"] for line in bad] == list(causes)
+    for line in bad:
+        assert set(line) == {"source", "error"} and causes[line["source"]] in line["error"]
+        assert f"{line['source']}: {line['error']}" in errors
+    assert len(good["plates"]) == 1
+
+
+def test_outputs_overwrite_nothing(command, save, scene_box, tmp_path):
+    names = ["car.jpg", "car-2.jpg", "car-plate1.png", "other/car.jpg"]
+    for name in names:
+        save(name)
+    before = [(tmp_path / name).read_bytes() for name in names]
+    lines, _ = command(".", "--draw", ".", "--crops", ".")
+    crops = [line["plates"][0]["crop"] for line in lines]
+    assert len({*names, *crops, *(line["drawing"] for line in lines)}) == len(list(tmp_path.rglob("*.*"))) == 12
+    assert [(tmp_path / name).read_bytes() for name in names] == before
+    with Image.open(tmp_path / crops[0]) as crop:
+        assert crop.width == pytest.approx(scene_box[2], rel=0.2)
+
+
+def test_a_second_run_does_not_search_the_first_one_s_results(command, save):
+    save("in/car.jpg")
+    command("in", "--draw", "in/drawn")
+    (line,), errors = command("in", "--draw", "in/drawn")
+    assert line["drawing"] == "in/drawn/car-2.jpg"
+    assert "in/drawn: not searched" in errors
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--zone", "lane=0,0,0.5,1"], [0]),
+        (["--exclude", "0,0 0.5,0 0.5,1 0,1"], [1]),
+        (["--zone", "0,0,0.5,1", "--zone", "0.5,0,1,1", "--model", "cascade"], [0, 1]),
+        (["--min-size", "400"], []),
+    ],
+)
+def test_options(command, save, scene, options, expected):
+    save("two.bmp", np.hstack([scene, scene]))
+    (line,), _ = command("two.bmp", *options)
+    assert sorted(plate["box"][0] // scene.shape[1] for plate in line["plates"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--threshold", "nan"], "threshold"),
+        (["--min-size", "90", "--max-size", "40"], "size"),
+        (["--zone", "0,0,1"], "X,Y pairs"),
+        (["--exclude", "0,0,640,480"], "fractions"),
+        (["--model", "car.jpg"], "not an lpd model"),
+        (["--draw", "car.jpg"], "cannot make the folder"),
+    ],
+)
+def test_usage_errors(command, save, options, cause):
+    save("car.jpg")
+    lines, errors = command("car.jpg", *options, status=2)
+    assert not lines and cause in errors
+
+
+def test_a_closed_pipe_ends_quietly(python, save):
+    save("car.jpg")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        result = python("-m", "lpd.detect", "car.jpg", stdout=pipe)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_terminal_shows_progress(python, save):
+    save("car.jpg")
+    with_screen, terminal = pty.openpty()
+    with open(with_screen, "rb", 0) as screen, open(terminal, "wb") as stderr:
+        result = python("-m", "lpd.detect", "car.jpg", "car.jpg", stderr=stderr)
+        stderr.write(b"end\n")
+        stderr.flush()
+        assert b"1/2 pictures" in screen.readline()
+    assert len(result.stdout.splitlines()) == 2
