@@ -108,6 +108,7 @@ def test_a_picture_without_a_label_file_is_left_out(read):
         {"data.yaml": "nc: 2\nnames: ['car',\n  'placa']  # two\nval: x"},
         {"data.yaml": "names:\r\n- car\r\n- LP\r\nnc: 2"},
         {"data.yaml": "names:\n  1: plate # ours\n  0: car\ntrain: x"},
+        {"data.yaml": "nc: 2\rnames:\r- car\r- LP\r"},
         {"data.yaml": "names: {0: car, 1: plate}"},
     ],
 )

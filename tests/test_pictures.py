@@ -45,7 +45,7 @@ def encoded(format):
     ],
 )
 def test_colour_files(tmp_path, name, mode, options, tolerance):
-    Image.fromarray(RGB).convert(mode, palette=1).save(tmp_path / name, **options)  # 1: an adaptive palette
+    Image.fromarray(RGB).convert(mode, palette=1).save(str(tmp_path / name), **options)  # 1: adaptive
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
         pixels = read_picture(tmp_path / name)

@@ -31,8 +31,7 @@ class Draft:
 
 
 def read_text(path: Path) -> str:
-    data = path.read_bytes()
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return path.read_text(json.detect_encoding(path.read_bytes()), errors="replace")
 
 
 def number(value: object, what: str, place: str) -> float:

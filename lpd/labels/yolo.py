@@ -51,7 +51,7 @@ def _listed_names(files: list[Path]) -> dict[int, str]:
 
 def _yaml_names(settings: str) -> dict[int, str]:
     """`names:` in data.yaml: a list or a mapping, on one line or on many."""
-    block = re.search(r"^names:\s*?([\[{][^\]}]*|(?:\n[ \t-].*|\n)+)", re.sub(r"#.*|\r", "", settings), re.MULTILINE)
+    block = re.search(r"^names:\s*?([\[{][^\]}]*|(?:\n[ \t-].*|\n)+)", re.sub(r"#.*", "", settings), re.MULTILINE)
     items = [item.strip("[{- \t") for item in re.split(r"[,\n]", block[1])] if block else []
     names = {}
     for position, item in enumerate(filter(None, items)):
