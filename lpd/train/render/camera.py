@@ -74,6 +74,8 @@ def _effects(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.nd
         _shadow(rng, pixels, focus)
     if chance(rng, 0.07):
         _glare(rng, pixels, focus)
+    if chance(rng, 0.06):  # bloom: lamps and glowing plates spill into the dark around them
+        pixels += _blur(np.clip(pixels - 190, 0, 65), uniform(rng, 1, 2.2)) * uniform(rng, 0.4, 1.2)
     if chance(rng, 0.18):
         pixels = _blur(pixels, uniform(rng, 0.35, 0.35 + size / 36))
     elif chance(rng, 0.11):

@@ -22,9 +22,7 @@ _WORDS = """Service Parking Express Market Coffee Transport Rental Centre Hotel 
 _MODELS = """Sport Turbo Hybrid Diesel Limited Touring Classic Edition Ranger Vista Terra Aurora Comet Sierra Nova
     Automatic Cruiser Voyage Prima 4x4 2.0i 1.6TD V8 AWD 320d 16V GT 4WD 2500 E350 XLT""".split()  # noqa: SIM905
 _CLOCKS = "20##-0#-## ##:##:##|##/##/20## ##:##:##|##-##-20## @ll ##:##:##|##:##:## @M|20##c##c##c ##:##:##"
-_CAPTIONS = (
-    "CAM ## @@@@@@@|CH## ### @@/@|???????? ##/##/20##|CAMERA ##|IPC ###.###.#.##|N##.#### E##.####|@@@#### ##.#%"
-)
+_CAPTIONS = "CAM ## @@@@@@@|CH## ### @@/@|???????? ##/##/20##|CAMERA ##|IPC ###.###.#.##|N##.#### E##.####|@@@#### ##.#"
 _PHONES = "0### ### ####|(###) ###-####|1-800-###-####|+## ## ### ## ##|TEL. 0#### ######|0#.##.##.##.##|###-###-####"
 _FOREIGN = "cccc|cccccc|hhh hhhh|wwww wwwww|ttttttttt|yyyyyyyy|dddd ddd|kkkcckk"
 
@@ -109,7 +107,7 @@ def _model_name(rng: Generator) -> Decoy:
 
 
 def _advert(rng: Generator) -> Decoy:
-    choices = (spell(rng, _PHONES), spell(rng, _PHONES), _web_address(rng), _words(rng, integer(rng, 1, 2)))
+    choices = (spell(rng, _PHONES), spell(rng, _PHONES), _web_address(rng), _words(rng, 2))
     return _lettering(rng, [pick(rng, choices) for _ in range(pick(rng, (1, 1, 2, 3)))], integer(rng, 2, 5))
 
 
@@ -265,7 +263,8 @@ def _windows(rng: Generator) -> Decoy:
 
 _MAKERS: dict[Place, tuple[Callable[[Generator], Decoy], ...]] = {
     Place.OVERLAY: (_caption, _caption, _caption, _watermark),
-    Place.SEAT: (_model_name, _model_name, _advert, _badge, _lamp, _grille, _grille),
+    # No model names here: one short word in a plate's place would be a vanity plate.
+    Place.SEAT: (_advert, _advert, _badge, _lamp, _grille, _grille),
     Place.BODY: (_model_name, _model_name, _advert, _advert, _sticker, _sticker, _badge, _lamp),
     Place.STREET: (*(_shop_sign,) * 4, _advert, _paragraph, _round_sign, _house_number, _grille, _fence, _windows),
 }
