@@ -85,7 +85,7 @@ def _weights(wrongness: np.ndarray, alive: np.ndarray) -> np.ndarray:
 
 def _floor(positives: np.ndarray, negatives: np.ndarray, pass_rate: float) -> int:
     """Whatever the rate asked for, one stage never costs more than a twentieth of the positives."""
-    wanted = np.quantile(negatives, 1 - pass_rate) if len(negatives) and pass_rate < 1 else 0
+    wanted = np.quantile(negatives, 1 - pass_rate) + 1 if len(negatives) and pass_rate < 1 else 0
     return int(min(wanted, np.quantile(positives, 0.05))) if len(positives) else 0
 
 

@@ -1,0 +1,69 @@
+"""Trains one network from a pool of recent samples, drawing the hard ones more often."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+
+from .harvest import NO_PLATE, UNSURE, sample_type
+from .model import Refiner
+from .muon import Muon
+from .network import Network, loss_of
+
+BATCH = 128
+_PLATE_SHARE = 0.5
+
+
+class Learner:
+    def __init__(self, network: Network, pool_size: int, decay: float = 0.05) -> None:
+        self.network = network
+        self._pool, self._added = np.zeros(pool_size, sample_type(network.lens)), 0
+        matrices = [layer.weight for layer in network.layers[1:]]
+        others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
+        self._optimisers: list[torch.optim.Optimizer] = [
+            Muon(matrices, {"decay": decay}),
+            torch.optim.AdamW(others, weight_decay=decay / 5, fused=True),
+        ]
+
+    @property
+    def samples(self) -> np.ndarray:
+        return self._pool[: self._added]
+
+    def add(self, samples: np.ndarray) -> None:
+        self._pool[np.arange(self._added, self._added + len(samples)) % len(self._pool)] = samples
+        self._added += len(samples)
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Places in the pool. The error's pull is capped, since the very hardest samples are often mislabelled."""
+        negative = self.samples["label"] == NO_PLATE
+        odds = np.where(negative, 0.04, 0.2) + np.minimum(self.samples["error"].astype(float), 0.4)
+        odds *= np.where(negative, (1 - _PLATE_SHARE) / (odds @ negative + 1), _PLATE_SHARE / (odds @ ~negative + 1))
+        return rng.choice(len(odds), count, p=odds / odds.sum())
+
+    def learn(self, rates: np.ndarray, rng: np.random.Generator) -> float:
+        """Takes a step at each learning rate, and returns the mean loss."""
+        self.network.train()
+        total = 0.0
+        for rate, places in zip(rates.tolist(), self.draw(len(rates) * BATCH, rng).reshape(-1, BATCH)):
+            batch = self._pool[places]
+            _mirror(batch[::2])
+            corners, margins = self.network(batch["crop"])
+            loss = loss_of(corners, margins, batch)
+            self.network.zero_grad()
+            loss.backward()
+            for optimiser in self._optimisers:
+                optimiser.param_groups[0]["lr"] = rate
+                optimiser.step()
+            errors = abs(margins.detach().sigmoid().numpy() - batch["label"])
+            self._pool["error"][places] = errors * (batch["label"] != UNSURE)
+            total += loss.item()
+        return total / len(rates)
+
+    def refiner(self) -> Refiner:
+        crops = self._pool["crop"][: max(self._added, 1)]
+        return self.network.refiner(crops[:: max(len(crops) // 1500, 1)])
+
+
+def _mirror(samples: np.ndarray) -> None:
+    samples["crop"] = samples["crop"][:, :, ::-1]
+    samples["corners"] = samples["corners"][:, [1, 0, 3, 2]] * (-1, 1)

@@ -1,0 +1,72 @@
+"""The parts of a cascade model, to and from its file."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from ..records import HEADER_BYTES, Fields, Filters, ferns_record, floats, ints, model_file, svm_record
+
+CROP_MEAN = 64
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A crop's size and what it shows: see lpd_lens in csrc/crop.h."""
+
+    width: int
+    height: int
+    linear_x: float
+    linear_y: float
+    cubic_x: float = 0
+    cubic_y: float = 0
+
+
+@dataclass(frozen=True)
+class Refiner:
+    """Real-valued, but scaled so that every activation is from 0 to 127."""
+
+    lens: Lens
+    layers: tuple[tuple[int, Filters], ...]  # each with its stride; the first works on patches, the last is dense
+    corners: Filters
+    verdict: Filters
+
+    def record(self) -> bytes:
+        lens = astuple(self.lens)
+        parts = [ints(*lens[:2]), floats(*lens[2:]), ints(len(self.layers))]
+        for index, (stride, filters) in enumerate(self.layers):
+            rounded = Filters(filters.weights, filters.biases + 0.5)  # the core cuts off the fraction
+            parts += [ints(stride), rounded.record(0 if index else CROP_MEAN)]
+        return b"".join([*parts, self.corners.record(), svm_record(1, 0, self.verdict)])
+
+    @classmethod
+    def read(cls, fields: Fields) -> Refiner:
+        width, height = fields.ints(2)
+        lens = Lens(width, height, *fields.floats(4))
+        stored = [(*fields.ints(1), fields.filters()) for _ in range(*fields.ints(1))]
+        layers = tuple((stride, Filters(filters.weights, filters.biases - 0.5)) for stride, filters in stored)
+        corners, _degree, (bias,), vectors = fields.filters(), fields.ints(1), fields.floats(1), fields.filters()
+        verdict = Filters(vectors.weights.sum(0, keepdims=True), vectors.biases.sum(keepdims=True) + bias)
+        return cls(lens, layers, corners, verdict)
+
+
+@dataclass(frozen=True)
+class Cascade:
+    ferns: np.ndarray
+    scout: Refiner
+    judge: Refiner
+    threshold: float = 0.5
+    patience: int = 14
+    scout_floor: float = -2
+
+    def file(self) -> bytes:
+        search = ints(self.patience) + floats(self.scout_floor)
+        body = search + ferns_record(self.ferns) + self.scout.record() + self.judge.record()
+        return model_file("cascade", self.threshold, body)
+
+    @classmethod
+    def read(cls, data: bytes) -> Cascade:
+        fields = Fields(data[HEADER_BYTES - 4 :])
+        (threshold,), (patience,), (scout_floor,) = fields.floats(1), fields.ints(1), fields.floats(1)
+        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, patience, scout_floor)

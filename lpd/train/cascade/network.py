@@ -1,0 +1,136 @@
+"""A refiner in PyTorch: the layers, the loss, and the way to and from the core's scaling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..records import Filters
+from ..render import Kind
+from .harvest import UNIT_CORNERS, UNSURE
+from .model import CROP_MEAN, Lens, Refiner
+
+_UNIT = 32  # of the core's activations, for one of PyTorch's
+_CORNER_GAIN = 0.25  # corners move little, so their head's steps are scaled down
+_UNIT_CORNERS = torch.from_numpy(UNIT_CORNERS)
+
+
+class _Layer(nn.Module):
+    """The weights are a matrix, laid out as in the model file. A side of 0 makes the layer dense."""
+
+    def __init__(self, inputs: int, outputs: int, side: int, stride: int, normalised: bool) -> None:
+        super().__init__()
+        self.side, self.stride = side, stride
+        self.weight = nn.Parameter(torch.randn(outputs, inputs) / inputs**0.5)
+        self.bias = None if normalised else nn.Parameter(torch.zeros(outputs))
+        self.norm = (nn.BatchNorm2d if side else nn.BatchNorm1d)(outputs, momentum=0.03) if normalised else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.side:
+            kernels = self.weight.view(len(self.weight), self.side, self.side, -1).permute(0, 3, 1, 2)
+            x = functional.conv2d(x, kernels, self.bias, self.stride, self.side % 2)
+            x = x.contiguous(memory_format=torch.channels_last)
+        else:
+            x = functional.linear(x.permute(0, 2, 3, 1).flatten(1), self.weight, self.bias)
+        return (self.norm(x) if self.norm else x).relu_()
+
+    def folded(self) -> tuple[np.ndarray, np.ndarray]:
+        weight, bias = self.weight, self.bias
+        if norm := self.norm:
+            weight, bias = nn.utils.fusion.fuse_linear_bn_weights(
+                weight,
+                None,
+                norm.running_mean,
+                norm.running_var,
+                norm.eps,
+                norm.weight,
+                norm.bias,  # type: ignore[arg-type]
+            )
+        return _numpy(weight), _numpy(bias)
+
+
+def _numpy(tensor: Tensor | None) -> np.ndarray:
+    assert tensor is not None
+    return tensor.detach().double().numpy()
+
+
+class Network(nn.Module):
+    """`shape` is the outputs and the stride of each layer, as the core counts them: the patches' stride is 1."""
+
+    def __init__(self, lens: Lens, shape: Sequence[tuple[int, int]], normalised: bool = True) -> None:
+        super().__init__()
+        self.lens, self.shape = lens, tuple(shape)
+        self.layers = [_Layer(16, shape[0][0], 4, 2, normalised)]
+        width, height = lens.width // 2 - 1, lens.height // 2 - 1
+        for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
+            self.layers.append(_Layer(9 * inputs, outputs, 3, stride, normalised))
+            width, height = (width - 1) // stride + 1, (height - 1) // stride + 1
+        self.layers.append(_Layer(width * height * shape[-2][0], shape[-1][0], 0, 1, normalised))
+        self.body = nn.Sequential(*self.layers)
+        self.head = nn.Linear(shape[-1][0], 9)  # eight coordinates and the verdict
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias)
+
+    def forward(self, crops: np.ndarray) -> tuple[Tensor, Tensor]:
+        out = self.head(self.body(_inputs(crops)))
+        return _UNIT_CORNERS + _CORNER_GAIN * out[:, :8].view(-1, 4, 2), out[:, 8]
+
+    @torch.no_grad()
+    def refiner(self, crops: np.ndarray) -> Refiner:
+        """Folds the batch norms away, and scales each channel so that its peak on `crops` is 127."""
+        self.eval()
+        x, steps, offset, layers = _inputs(crops), np.array([1 / _UNIT]), CROP_MEAN, []
+        for layer, (_, stride) in zip(self.layers, self.shape):
+            x = layer(x)
+            peaks = _numpy(x.transpose(0, 1).flatten(1).amax(1))
+            weights, biases = layer.folded()
+            weights = weights * np.resize(steps, weights.shape[1])
+            steps = np.maximum(peaks, peaks.max() / 4 + 1e-3) / 127
+            layers.append((stride, Filters(weights / steps[:, None], (biases - offset * weights.sum(1)) / steps)))
+            offset = 0
+        weights, biases = _numpy(self.head.weight) * steps, _numpy(self.head.bias)
+        corners = Filters(_CORNER_GAIN * weights[:8], _CORNER_GAIN * biases[:8] + UNIT_CORNERS.ravel())
+        return Refiner(self.lens, tuple(layers), corners, Filters(weights[8:], biases[8:]))
+
+    @classmethod
+    def of(cls, refiner: Refiner) -> Network:
+        """The network that a model file holds, ready to be trained further."""
+        network = cls(refiner.lens, [(len(filters.biases), stride) for stride, filters in refiner.layers], False)
+        values = {}
+        for index, (_, filters) in enumerate(refiner.layers):
+            biases = filters.biases + (0 if index else CROP_MEAN * filters.weights.sum(1))
+            values |= {f"body.{index}.weight": filters.weights, f"body.{index}.bias": biases / _UNIT}
+        corners, verdict = refiner.corners, refiner.verdict
+        values["head.weight"] = _UNIT * np.concatenate([corners.weights / _CORNER_GAIN, verdict.weights])
+        values["head.bias"] = np.concatenate([(corners.biases - UNIT_CORNERS.ravel()) / _CORNER_GAIN, verdict.biases])
+        network.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
+        return network
+
+
+def _inputs(crops: np.ndarray) -> Tensor:
+    return torch.from_numpy(crops.astype(np.float32)).sub_(CROP_MEAN).div_(_UNIT)[:, None]
+
+
+def corner_errors(corners: Tensor, samples: np.ndarray) -> tuple[Tensor, Tensor]:
+    """In plate widths and heights: each corner's error, and that of each side of the box around them."""
+    truth = torch.from_numpy(samples["corners"].copy())
+    to_unit, middle = torch.linalg.inv(_UNIT_CORNERS.T @ truth), truth.mean(1, keepdim=True)
+    found, truth = (corners - middle) @ to_unit, (truth - middle) @ to_unit
+    return found - truth, torch.stack([found.amin(1) - truth.amin(1), found.amax(1) - truth.amax(1)], 1)
+
+
+def loss_of(corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
+    """Exact corners teach each corner, tight boxes their extent, and loose boxes the verdict alone."""
+    labels, kinds = (torch.from_numpy(samples[name].astype(np.float32)) for name in ("label", "kind"))
+    # Some labels are wrong, so the loss levels off where the verdict is surely against one.
+    right = 0.004 + 0.996 * torch.sigmoid(margins * (2 * labels - 1))
+    points, sides = (
+        functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=0.015).mean((1, 2))
+        for error in corner_errors(corners, samples)
+    )
+    geometry = (kinds == Kind.EXACT) * (0.7 * points + 0.3 * sides) + (kinds == Kind.BOX) * (0.12 * points + sides)
+    return (-right.log() * (labels != UNSURE) + 8 * geometry).mean()

@@ -1,0 +1,49 @@
+"""The cascade's training, stage by stage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+
+from ..job import Job
+from ..render import Scene, Stock, decoy_tile, real_tile, rendered_tile, street
+from ..report import choose_threshold
+from .ferns import train_ferns
+from .harvest import harvest
+from .learner import Learner
+from .model import Cascade, Lens
+from .network import Network
+from .rounds import Course, run_rounds
+from .verdict import quantising_note, with_svm
+
+SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (48, 2), (64, 1))
+JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (64, 2), (96, 1))
+ROUNDS, STEPS, PEAK_RATE, POOL = 100, 300, 3e-3, 240000
+_MIX = ((real_tile, 1100), (rendered_tile, 1000), (decoy_tile, 600), (street, 650))  # scenes for a round
+
+
+def scenes(stock: Stock, share: float, rng: np.random.Generator) -> Iterator[Scene]:
+    return (draw(rng, stock) for draw, count in _MIX for _ in range(max(round(share * count), 20)))
+
+
+def train(job: Job) -> bytes:
+    torch.set_num_threads(1)  # the other core mines; and the result then does not depend on the core count
+    torch.manual_seed(job.seed)
+    stock = Stock(job.pictures, job.loose)
+    ferns = job.stage("ferns", partial(train_ferns, job, stock))
+    # Under a tenth of the effort, rounds get shorter rather than fewer.
+    rounds, share = job.scaled(ROUNDS, ROUNDS // 10), min(10 * job.effort, 1)
+    scout, judge = (Learner(Network(*design), round(POOL * min(job.effort + 0.1, 1))) for design in (SCOUT, JUDGE))
+    course = Course(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
+    course = run_rounds(job, course, partial(scenes, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
+
+    model = replace(course.current(), judge=with_svm(course.judge, job.rng("svm")))
+    if job.val:
+        rng = job.rng("quantising")
+        _, samples = harvest(model, scenes(Stock(job.val), share, rng), rng)
+        job.notes.append(quantising_note(course.judge, samples))
+    return replace(model, threshold=choose_threshold(model.file(), job.val)).file()

@@ -1,0 +1,50 @@
+"""Fits a refiner's SVM, and measures what quantising the refiner costs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from ..records import Filters
+from .harvest import PLATE, UNSURE
+from .learner import Learner
+from .model import Refiner
+from .network import corner_errors
+from .stages import CoreRefiner
+
+
+def with_svm(learner: Learner, rng: np.random.Generator) -> Refiner:
+    """The refiner with a linear SVM, over the core's own int8 features, as its verdict."""
+    refiner = learner.refiner()
+    samples = learner.samples[learner.draw(min(len(learner.samples), 50000), rng)]
+    samples = samples[samples["label"] != UNSURE]
+    core = CoreRefiner(refiner)
+    features = np.array([core.on_crop(crop)[1] for crop in samples["crop"]]) / 127
+    svm = LinearSVC(C=0.05, dual=False).fit(features, samples["label"])
+    # Platt's scaling turns the margin into log-odds.
+    platt = LogisticRegression().fit(svm.decision_function(features)[:, None], samples["label"])
+    slope = platt.coef_.item()
+    return replace(refiner, verdict=Filters(slope * svm.coef_ / 127, slope * svm.intercept_ + platt.intercept_))
+
+
+def quantising_note(learner: Learner, samples: np.ndarray) -> str:
+    """Compares the float network and the core's int8 one on the same crops."""
+    samples = samples[samples["label"] != UNSURE]
+    core = CoreRefiner(learner.refiner())
+    looks = [core.on_crop(crop)[0] for crop in samples["crop"]]
+    with torch.no_grad():
+        parts = [learner.network(crops) for crops in np.array_split(samples["crop"], len(samples) // 512 + 1)]
+    exact = [torch.cat(values) for values in zip(*parts)]
+    rounded = [torch.tensor(np.array([getattr(look, name) for look in looks])) for name in ("corners", "margin")]
+    plates, figures = torch.from_numpy(samples["label"] == PLATE), []
+    for corners, margins in (exact, rounded):
+        close = corner_errors(corners, samples)[1].abs().sum((1, 2)) < 0.3  # an IoU of about 0.75
+        shares = (margins > 0) == plates, ((margins > 0) & close)[plates]
+        figures.append(
+            "{:.2%} right verdicts, {:.2%} of plates found tightly".format(*(s.float().mean() for s in shares))
+        )
+    return f"The judge on {len(samples)} crops of --val. Float: {figures[0]}. Int8: {figures[1]}."

@@ -1,0 +1,130 @@
+/* Every instruction set gives the scalar kernels' bits, on random and on extreme input. */
+#include "check.h"
+
+#include "filters.h"
+#include "haar.h"
+
+enum { PITCH = 1024, SIZE = 16 * PITCH, STAGES = 5, OUTPUTS = 24, GROUPS = 5, PIXELS = 19 };
+
+/* The input, and the parameters that go with it. */
+static uint8_t in[SIZE], small[SIZE], threshold;
+static int32_t count, pixel_bytes;
+static lpd_ferns ferns;
+static int32_t offsets[STAGES * LPD_FERNS_PER_STAGE * LPD_FERN_DEPTH * 2];
+static lpd_filters filters;
+static lpd_taps taps;
+
+typedef struct {
+    uint8_t luma[PITCH], half[PITCH], thirds[2][PITCH], gradient[PITCH], acc[PITCH];
+    uint8_t dealt[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
+        pooled[LPD_CHANNELS][PITCH];
+    uint8_t normalised[PITCH], convolved[PIXELS * OUTPUTS];
+    uint16_t scores[PITCH];
+    float projected[OUTPUTS], linear[PIXELS], cubic[PIXELS];
+} results;
+
+static void draw_ferns(void) {
+    static lpd_fern each[STAGES * LPD_FERNS_PER_STAGE];
+    static int16_t floors[STAGES];
+    for (size_t i = 0; i < sizeof each / sizeof *each; i++)
+        for (int j = 0; j < 16; j++) {
+            memset(each[i].thresholds[j % LPD_FERN_DEPTH], (int)random_below(256), 16);
+            each[i].votes[j] = (uint8_t)random_below(LPD_MAX_VOTE + 1);
+        }
+    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++)
+        offsets[i] = (int32_t)random_below(SIZE - PITCH);
+    for (int i = 0; i < STAGES; i++)
+        floors[i] = (int16_t)(110 * i + (int)random_below(130));
+    ferns = (lpd_ferns){STAGES, each, floors, NULL};
+}
+
+static void draw_filters(int extreme) {
+    static int8_t weights[OUTPUTS * GROUPS * LPD_FILTER_GROUP];
+    static int32_t biases[OUTPUTS], table[2 * PIXELS + GROUPS];
+    static float scales[OUTPUTS];
+    /* Extreme weights reach LPD_MAX_WEIGHT_SUM, with a sign for each filter. */
+    static const int8_t fullest[4] = {127, 127, 2, 0};
+    for (size_t i = 0; i < sizeof weights; i++) {
+        int quad = (int)(i / 32 % 4), most = quad == 0   ? fullest[i % 2]
+                                             : quad == 1 ? fullest[2]
+                                                         : 0;
+        weights[i] = (int8_t)(extreme ? (i / 4 % 2 ? most : -most) : (int)random_below(65) - 32);
+    }
+    for (int i = 0; i < OUTPUTS; i++) {
+        biases[i] = (int32_t)random_below(20000) - 10000;
+        scales[i] = (float)random_below(1000) / (i % 5 ? 99999 : -130);
+    }
+    for (int i = 0; i < 2 * PIXELS + GROUPS; i++)
+        table[i] = i / PIXELS == 1 ? i % PIXELS * OUTPUTS : (int32_t)random_below(PITCH);
+    filters = (lpd_filters){OUTPUTS, GROUPS, weights, biases, scales};
+    taps = (lpd_taps){PIXELS, table, table + PIXELS, table + 2 * PIXELS};
+}
+
+static void draw_input(int style) {
+    for (int i = 0; i < SIZE; i++) {
+        uint32_t any = random_below(256);
+        in[i] = (uint8_t)(style == 0   ? any
+                          : style == 1 ? any % 2 * 255
+                          : style == 2 ? 255
+                                       : any % 9);
+        small[i] = in[i] / 2;
+    }
+    count = LPD_BLOCK + (int32_t)random_below(90);
+    pixel_bytes = 1 + (int32_t)random_below(4);
+    threshold = (uint8_t)random_below(style == 3 ? 8 : 256);
+    draw_ferns();
+    draw_filters((int)random_below(2));
+}
+
+static void clear_after(uint8_t (*rows)[PITCH], int row_count, int32_t used) {
+    for (int i = 0; i < row_count; i++)
+        memset(rows[i] + used, 0, (size_t)(PITCH - used));
+}
+
+static void run(const lpd_kernels *k, results *r) {
+    const uint8_t *rows[4] = {in, in + 3 * PITCH, in + 7 * PITCH, in + 11 * PITCH};
+    memset(r, 0, sizeof *r);
+    k->luma(in, pixel_bytes, r->luma, count);
+    k->halve(in, in + PITCH, pixel_bytes, r->half, count);
+    k->two_thirds(in, PITCH, r->thirds[0], PITCH, count);
+    k->gradient(in, r->gradient, count);
+    k->acc(in, threshold, in + PITCH, r->acc, count);
+    k->deal(in, r->dealt[0], PITCH, count);
+    memcpy(r->runs, in, sizeof r->runs);
+    k->cells(rows, threshold, r->runs[0], r->cells[0], PITCH, count);
+    k->pool(in, in + 8 * PITCH, 1 + count % 2, r->pooled[0], PITCH, count);
+    int any = k->ferns(&ferns, offsets, small, r->scores, count);
+    for (int32_t i = 0; i < count; i++)
+        CHECK(any || !r->scores[i]);
+    memcpy(r->normalised, in, PITCH);
+    k->normalise(r->normalised, PITCH - count % 4 * 4 * LPD_BLOCK);
+    k->convolve(&filters, &taps, small, r->convolved);
+    k->project(&filters, small, r->projected);
+    k->power_sums(&filters, 1, small, r->linear, PIXELS);
+    k->power_sums(&filters, 3, small, r->cubic, PIXELS);
+
+    /* What lies past the count is free to differ, except for the exact kernels. */
+    clear_after(r->thirds, 2, 2 * count);
+    clear_after(&r->acc, 1, count);
+    clear_after(r->dealt, 4, count);
+    clear_after(r->runs, 4, count);
+    clear_after(r->cells, LPD_CHANNELS, count);
+    clear_after(r->pooled, LPD_CHANNELS, count);
+    memset(r->scores + count, 0, (size_t)(PITCH - count) * sizeof *r->scores);
+}
+
+int main(void) {
+    static results expected, got;
+    for (int trial = 0; trial < 200; trial++) {
+        draw_input(trial % 4);
+        run(lpd_kernels_named("scalar"), &expected);
+        for (int32_t i = 0; lpd_isa_name(i); i++) {
+            run(lpd_kernels_named(lpd_isa_name(i)), &got);
+            CHECK(!memcmp(&expected, &got, sizeof got));
+        }
+    }
+    for (int32_t i = 0; lpd_isa_name(i); i++)
+        printf("%s ", lpd_isa_name(i));
+    puts("agree");
+    return 0;
+}
