@@ -57,6 +57,7 @@ lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lp
     if (!detector)
         return LPD_ERROR_MEMORY;
     detector->model = model;
+    detector->method = model->method;
     detector->options = options;
     detector->options.isa = kernels->name;
     detector->kernels = kernels;
@@ -74,7 +75,7 @@ void lpd_detector_free(lpd_detector *detector) {
     if (!detector)
         return;
     if (detector->workspace.data)
-        detector->model->method->release(detector->workspace.data);
+        detector->method->release(detector->workspace.data);
     lpd_release(&detector->workspace);
     lpd_release(&detector->zones);
     lpd_release(&detector->plates);
@@ -87,7 +88,7 @@ lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *ima
     lpd_status status = lpd_image_check(image);
     int grey = image->format == LPD_GRAY || (image->format == LPD_NV12 && !image->chroma[0]) ||
                (image->format == LPD_I420 && !(image->chroma[0] && image->chroma[1]));
-    return !status && grey && detector->model->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR
+    return !status && grey && detector->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR
                                                                     : status;
 }
 

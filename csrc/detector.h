@@ -6,6 +6,7 @@
 
 struct lpd_detector {
     const lpd_model *model;
+    const lpd_method *method; /* the model's, kept for freeing after it */
     lpd_options options;
     const lpd_kernels *kernels;
     const lpd_observer *observer;

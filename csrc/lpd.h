@@ -118,7 +118,8 @@ const char *lpd_isa_name(int32_t index);
 
 typedef struct lpd_detector lpd_detector;
 
-/* The model must outlive the detector. The options are copied; NULL gives the defaults. */
+/* The model must stay loaded while the detector searches; they may be freed in either order.
+ * The options are copied; NULL gives the defaults. */
 lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *options,
                             lpd_detector **detector);
 void lpd_detector_free(lpd_detector *detector);

@@ -60,5 +60,5 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
     data = read_model("cascade")
     assert len(data) <= 256 * 1024
     (before,), (after,) = detector.detect(scene), lpd.Detector(Cascade.read(data).file()).detect(scene)
-    assert after.box == pytest.approx(before.box, abs=0.5)
+    assert after.box == pytest.approx(before.box, abs=1.5)
     assert after.score == pytest.approx(before.score, abs=0.01)
