@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..detector import Detector
-from ..evaluate import Tally, evaluate, save_worst
+from ..evaluate import Tally, evaluate, overlap, save_worst
 from ..labels import Picture
 from .job import Job
 
@@ -21,13 +21,18 @@ LOW_THRESHOLD = 0.05  # far enough down to see the whole curve
 def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 2, default: float = 0.5) -> float:
     """The threshold that finds the most plates, less `false_cost` for each false box.
 
-    A box that matches no label counts as false only in a picture whose plates are all labelled.
+    A box counts as false only if it is clear of every label, in a picture whose plates are all labelled: no
+    threshold mends a loose or missing label.
     """
     if not val:
         return default
     tally = evaluate(Detector(model, threshold=LOW_THRESHOLD), val)
-    complete = {picture.path for picture in val if picture.complete}
-    counted = [d for d in tally.detections if d.correct or d.path in complete]
+    labels = {picture.path: picture.labels for picture in val if picture.complete}
+    counted = [
+        d
+        for d in tally.detections
+        if d.correct or (d.path in labels and all(overlap(d.box, label.box) < 0.25 for label in labels[d.path]))
+    ]
     if all(d.correct for d in counted) or not any(d.correct for d in counted):
         return default
     # A smoothed step, since a few hundred pictures would otherwise put it right beside one of their own scores.

@@ -10,11 +10,11 @@ from ...native import lib
 from ..boosting import NO_STAGES, grow, score
 from ..job import Job, progress, say
 from ..records import STAGE
-from ..render import Kind, Scene, Stock, decoy_tile, real_tile, rendered_tile, street
+from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
 from ..render.scene import bounds, centre, size_of
 from .stages import Search
 
-ROUNDS = (1, 2, 4, 8, 14, 24, 40)  # the stages there are after each round of mining
+ROUNDS = (1, 2, 4, 8, 14, 24, 40, 64)  # the stages there are after each round of mining
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES = (9, 38)
 _ZERO_FEATURE = (lib.LPD_PLANES - 1) * lib.LPD_WINDOW_COLUMNS
@@ -28,8 +28,9 @@ def survivors(stage_count: int) -> float:
 
 def train_ferns(job: Job, stock: Stock) -> np.ndarray:
     rng = job.rng("ferns")
-    count = job.scaled(60000, 2000)
-    tiles = ((real_tile if index % 2 else rendered_tile)(rng, stock) for index in progress(range(count), "plates"))
+    count = job.scaled(50000, 2000)
+    kinds = (real_tile, rendered_tile) * 14 + (close_up,)
+    tiles = (kinds[index % len(kinds)](rng, stock) for index in progress(range(count), "plates"))
     positives = plate_windows(tiles)
     scenes = [(decoy_tile if index % 2 else street)(rng, stock) for index in progress(range(count // 8), "streets")]
     stages = NO_STAGES

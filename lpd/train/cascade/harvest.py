@@ -16,6 +16,7 @@ from .stages import CoreRefiner, Look, Search
 UNIT_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.float32)
 PLATE, NO_PLATE, UNSURE = 1, 0, -1  # an unsure sample teaches corners only
 _TILE_PIXELS = 60000
+_WORTH_JUDGING = -2.5  # a little under the scout's floor, so that the judge has met all that it will
 
 
 def sample_type(lens: Lens) -> np.dtype:
@@ -68,7 +69,7 @@ class _Samples:
 
 class _Harvest:
     def __init__(self, model: Cascade, rng: np.random.Generator) -> None:
-        self.rng, self.scout_floor = rng, model.scout_floor
+        self.rng = rng
         self.search, self.scout, self.judge = Search(model.ferns), CoreRefiner(model.scout), CoreRefiner(model.judge)
         self.for_scout, self.for_judge = _Samples(model.scout.lens), _Samples(model.judge.lens)
         self.plates: list[_Plate] = []
@@ -83,7 +84,7 @@ class _Harvest:
         self.trusted = scene.complete or (is_tile and len(marks) == 1)
         looks = [self._scouted(*proposal) for proposal in self.search.proposals(4 if is_tile else 28)]
         for rank, look in enumerate(sorted(looks, key=lambda look: -look.margin)[:10]):
-            if look.margin > self.scout_floor - 1 or rank < 2:
+            if look.margin > _WORTH_JUDGING or rank < 2:
                 self._follow(look.corners)
         if is_tile and scene.marks[0].kind is not Kind.IGNORED:
             self._aim_at(scene.marks[0])

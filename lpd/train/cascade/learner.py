@@ -15,7 +15,7 @@ _PLATE_SHARE = 0.5
 
 
 class Learner:
-    def __init__(self, network: Network, pool_size: int, decay: float = 0.05) -> None:
+    def __init__(self, network: Network, pool_size: int, decay: float = 0.08) -> None:
         self.network = network
         self._pool, self._added = np.zeros(pool_size, sample_type(network.lens)), 0
         matrices = [layer.weight for layer in network.layers[1:]]

@@ -127,7 +127,7 @@ def loss_of(corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
     """Exact corners teach each corner, tight boxes their extent, and loose boxes the verdict alone."""
     labels, kinds = (torch.from_numpy(samples[name].astype(np.float32)) for name in ("label", "kind"))
     # Some labels are wrong, so the loss levels off where the verdict is surely against one.
-    right = 0.004 + 0.996 * torch.sigmoid(margins * (2 * labels - 1))
+    right = 0.008 + 0.992 * torch.sigmoid(margins * (2 * labels - 1))
     points, sides = (
         functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=0.015).mean((1, 2))
         for error in corner_errors(corners, samples)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ..job import Job
-from ..render import Scene, Stock, decoy_tile, real_tile, rendered_tile, street
+from ..render import Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
 from ..report import choose_threshold
 from .ferns import train_ferns
 from .harvest import harvest
@@ -22,8 +22,9 @@ from .verdict import quantising_note, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (64, 2), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 100, 300, 3e-3, 240000
-_MIX = ((real_tile, 1100), (rendered_tile, 1000), (decoy_tile, 600), (street, 650))  # scenes for a round
+ROUNDS, STEPS, PEAK_RATE, POOL = 80, 400, 3e-3, 240000
+# The scenes of one round.
+_MIX = ((real_tile, 1050), (rendered_tile, 950), (close_up, 60), (decoy_tile, 550), (street, 750))
 
 
 def scenes(stock: Stock, share: float, rng: np.random.Generator) -> Iterator[Scene]:

@@ -12,7 +12,7 @@ from .camera import INFRARED, infrared, levels_of, photograph
 from .chance import chance, integer, log_uniform, pick, sign, uniform
 from .decoys import Decoy, Place, draw_decoy
 from .plates import draw_plate
-from .scene import Box, Kind, Mark, Scene, bounds, centre, hide, rectangle, share_inside, sides, size_of
+from .scene import Box, Kind, Mark, Scene, bounds, carry, centre, hide, rectangle, share_inside, sides, size_of
 from .sprites import Light, Sprite, extent, luma_image, paste
 from .stock import Host, Source, Stock
 from .styles import random_style
@@ -48,6 +48,17 @@ def rendered_tile(rng: Generator, stock: Stock, family: str | None = None, witho
     size = log_uniform(rng, *SIZES)
     sprite = draw_plate(rng, random_style(rng, family, without), max(64, 2.2 * size))
     return _in_seat(rng, stock, Decoy(sprite), Kind.EXACT, size)
+
+
+def close_up(rng: Generator, stock: Stock) -> Scene:
+    """A tile cut down until its plate, marks[0], nearly fills it."""
+    pixels, marks, complete = pick(rng, (real_tile, rendered_tile))(rng, stock)
+    margins = rng.random(4) * size_of(marks[0].corners) * uniform(rng, 0, 0.6) + 1
+    left, top, right, bottom = np.rint(bounds(marks[0].corners) + margins * (-1, -1, 1, 1)).clip(0).astype(int)
+    part = np.ascontiguousarray(pixels[top:bottom, left:right])
+    if min(part.shape) < 8:
+        return Scene(pixels, marks, complete)
+    return Scene(part, carry(marks, np.eye(2), -np.array([left, top]), *part.shape[::-1]), complete)
 
 
 def decoy_tile(rng: Generator, stock: Stock) -> Scene:
