@@ -27,7 +27,14 @@ _CHROMA_PLANES = {"i420": 2, "nv12": 1}
 _ASSUMED = {1: "gray", 3: "rgb", 4: "rgba"}
 _REVERSED = {"rgb": "bgr", "bgr": "rgb"}
 _UINT8 = np.dtype(np.uint8)
-_IMAGE, _BYTES = ffi.typeof("lpd_image *"), ffi.typeof("uint8_t *")
+_IMAGE, _BYTES, _BUFFER = map(ffi.typeof, ("lpd_image *", "uint8_t *", "uint8_t[]"))
+_SIDES = range(lib.LPD_MIN_PLATE, lib.LPD_MAX_SIDE + 1)
+_WHOLE = {
+    (given, _UINT8, (depth,) if depth > 1 else ()): (code, depth)
+    for name, (code, depth) in FORMATS.items()
+    if name not in _CHROMA_PLANES
+    for given in ([name, None] if name in _ASSUMED.values() else [name])
+}
 
 # A frame taken apart: the first plane as height x width (x bytes), the format, and the chroma planes.
 _Planes = tuple[np.ndarray, str, tuple[np.ndarray, ...]]
@@ -46,7 +53,14 @@ def image_view(
     """
     if format is not None and (not isinstance(format, str) or format not in FORMATS):
         raise FrameError(f"unknown format {format!r}: pass one of {', '.join(FORMATS)}")
-    if type(frame) is not np.ndarray:
+    if type(frame) is np.ndarray and width is height is stride is None:
+        # A whole, ordinary frame takes a short cut: a search leaves the caches cold, so every step is slow.
+        shape = frame.shape
+        known = _WHOLE.get((format, frame.dtype, shape[2:]))
+        if known and len(shape) > 1 and shape[0] in _SIDES and shape[1] in _SIDES and frame.flags.c_contiguous:
+            buffer = ffi.from_buffer(_BUFFER, frame)
+            return ffi.new(_IMAGE, (buffer, shape[1], shape[0], shape[1] * known[1], known[0])), buffer
+    elif type(frame) is not np.ndarray:
         if _is_picture(frame):
             frame, format = _decode(frame, (format, width, height, stride)), None
         else:

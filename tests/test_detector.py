@@ -207,3 +207,11 @@ for frame in huge, huge.T:
         print(detector.detect(car) == before != [])
 """
     assert python("-c", script).stdout.split() == ["True", "True"]
+
+
+def test_a_model_outlives_its_detector_in_a_garbage_cycle(python):
+    script = "import gc, lpd\nfor _ in range(5): d = lpd.Detector(); d.cycle = d; del d; gc.collect()"
+    assert (
+        python("-c", script, env={"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}).returncode
+        == 0
+    )

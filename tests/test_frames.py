@@ -35,7 +35,10 @@ def noise(*shape):
 
 @pytest.mark.parametrize(("depth", "code"), [(1, lib.LPD_GRAY), (3, lib.LPD_RGB), (4, lib.LPD_RGBA)])
 def test_the_shape_implies_the_format(depth, code):
-    assert image_view(noise(10, 12, depth))[0].format == code
+    for frame in noise(10, 12, depth), noise(10, 12, depth).squeeze():
+        image, _owner = image_view(frame)
+        assert image.format == code
+        np.testing.assert_array_equal(first_plane(image, depth).ravel(), frame.ravel())
 
 
 @pytest.mark.parametrize(
