@@ -14,7 +14,8 @@ from .model import Cascade, Lens
 from .stages import CoreRefiner, Look, Search
 
 UNIT_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.float32)
-PLATE, NO_PLATE, UNSURE = 1, 0, -1  # an unsure sample teaches corners only
+# An unsure sample teaches corners only; a rehearsed one teaches what the model said before it was adapted.
+PLATE, NO_PLATE, UNSURE, REHEARSED = 1, 0, -1, -2
 _TILE_PIXELS = 60000
 _WORTH_JUDGING = -2.5  # a little under the scout's floor, so that the judge has met all that it will
 

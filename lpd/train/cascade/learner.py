@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Callable
+
 import numpy as np
 import torch
 
@@ -10,13 +12,14 @@ from .model import Refiner
 from .muon import Muon
 from .network import Network, loss_of
 
+Loss = Callable[[torch.Tensor, torch.Tensor, np.ndarray], torch.Tensor]
 BATCH = 128
 _PLATE_SHARE = 0.5
 
 
 class Learner:
-    def __init__(self, network: Network, pool_size: int, decay: float = 0.08) -> None:
-        self.network = network
+    def __init__(self, network: Network, pool_size: int, loss: Loss = loss_of, decay: float = 0.08) -> None:
+        self.network, self._loss = network, loss
         self._pool, self._added = np.zeros(pool_size, sample_type(network.lens)), 0
         matrices = [layer.weight for layer in network.layers[1:]]
         others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
@@ -48,14 +51,14 @@ class Learner:
             batch = self._pool[places]
             _mirror(batch[::2])
             corners, margins = self.network(batch["crop"])
-            loss = loss_of(corners, margins, batch)
+            loss = self._loss(corners, margins, batch)
             self.network.zero_grad()
             loss.backward()
             for optimiser in self._optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
             errors = abs(margins.detach().sigmoid().numpy() - batch["label"])
-            self._pool["error"][places] = errors * (batch["label"] != UNSURE)
+            self._pool["error"][places] = errors * (batch["label"] > UNSURE)
             total += loss.item()
         return total / len(rates)
 

@@ -123,14 +123,19 @@ def corner_errors(corners: Tensor, samples: np.ndarray) -> tuple[Tensor, Tensor]
     return found - truth, torch.stack([found.amin(1) - truth.amin(1), found.amax(1) - truth.amax(1)], 1)
 
 
-def loss_of(corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
-    """Exact corners teach each corner, tight boxes their extent, and loose boxes the verdict alone."""
-    labels, kinds = (torch.from_numpy(samples[name].astype(np.float32)) for name in ("label", "kind"))
-    # Some labels are wrong, so the loss levels off where the verdict is surely against one.
-    right = 0.008 + 0.992 * torch.sigmoid(margins * (2 * labels - 1))
+def geometry_loss(corners: Tensor, samples: np.ndarray) -> Tensor:
+    """For each sample. Exact corners teach each corner, tight boxes their extent, and loose boxes nothing."""
+    kinds = torch.from_numpy(samples["kind"].copy())
     points, sides = (
         functional.smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=0.015).mean((1, 2))
         for error in corner_errors(corners, samples)
     )
-    geometry = (kinds == Kind.EXACT) * (0.7 * points + 0.3 * sides) + (kinds == Kind.BOX) * (0.12 * points + sides)
+    return (kinds == Kind.EXACT) * (0.7 * points + 0.3 * sides) + (kinds == Kind.BOX) * (0.12 * points + sides)
+
+
+def loss_of(corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
+    labels = torch.from_numpy(samples["label"].astype(np.float32))
+    # Some labels are wrong, so the loss levels off where the verdict is surely against one.
+    right = 0.008 + 0.992 * torch.sigmoid(margins * (2 * labels - 1))
+    geometry = geometry_loss(corners, samples)
     return (-right.log() * (labels != UNSURE) + 8 * geometry).mean()

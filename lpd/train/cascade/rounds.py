@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Callable
@@ -11,14 +11,12 @@ from typing import Callable
 import numpy as np
 
 from ..job import Job, progress, say
-from ..render import Scene
-from .harvest import harvest
 from .learner import Learner
 from .model import Cascade
 
-Scenes = Callable[[np.random.Generator], Iterator[Scene]]
+Reap = Callable[[Cascade, np.random.Generator], Sequence[np.ndarray]]  # a round's samples for scout and judge
 _CHECKPOINT_ROUNDS = 10
-_scenes: list[Scenes] = []  # in the harvesting process, which inherits the pictures instead of being sent them
+_reap: list[Reap] = []  # in the harvesting process, which inherits the pictures instead of being sent them
 
 
 @dataclass
@@ -34,15 +32,15 @@ class Course:
         return replace(self.model, scout=self.scout.refiner(), judge=self.judge.refiner())
 
 
-def _harvest(model: Cascade, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    return harvest(model, _scenes[0](rng), rng)
+def _harvest(model: Cascade, rng: np.random.Generator) -> Sequence[np.ndarray]:
+    return _reap[0](model, rng)
 
 
-def run_rounds(job: Job, course: Course, scenes: Scenes, rounds: int, steps: int, peak_rate: float) -> Course:
+def run_rounds(job: Job, course: Course, reap: Reap, rounds: int, steps: int, peak_rate: float) -> Course:
     course = job.restore("refiners") or course
     done = np.linspace(0, 1, rounds * steps + 2)[1:-1].reshape(rounds, steps)
     rates = peak_rate * np.minimum(np.minimum(done / 0.02, 1), (1 - done) / 0.7)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _scenes.append, (scenes,)) as worker:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _reap.append, (reap,)) as worker:
         for number in progress(range(first := course.rounds_done, rounds), "refiners"):
             if number == first:
                 pending = worker.submit(_harvest, course.model, job.rng("harvest", number))
