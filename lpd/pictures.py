@@ -10,11 +10,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
+from .depth import deep_colour, eight_bits, has_deep_colour
 from .errors import Error, OutOfMemoryError, PictureError
 
 # HEIC needs a Pillow plug-in. It is listed so that a phone's pictures get an error rather than being passed over.
@@ -30,8 +30,6 @@ _TURNS = {
     7: (True, -1, -1),
     8: (True, -1, 1),
 }
-# For each of a PNG's 16-bit colour modes: a mode that unpacks the low bytes instead, and where it puts them.
-_LOW_BYTES = {"RGB;16B": ("RGB;16L", [0, 1, 2]), "RGBA;16B": ("RGBA;16L", [0, 1, 2]), "LA;16B": ("RGBA", [1, 1, 1])}
 _warning_filters = threading.Lock()
 
 
@@ -105,38 +103,12 @@ def _upright(image: Image.Image) -> np.ndarray:
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
-    if _has_deep_colour(image):
-        return _eight_bits(_deep_colour(image))
+    if has_deep_colour(image):
+        return deep_colour(image, _open)
     image.load()
     if image.mode.startswith(("I", "F")):
-        return _eight_bits(np.asarray(image))
+        return eight_bits(np.asarray(image))
     if image.mode in ("P", "PA"):
         image = image.convert("RGBA")
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def _has_deep_colour(image: Any) -> bool:
-    return bool(image.format == "PNG" and image.filename and image.tile and image.tile[0][3] in _LOW_BYTES)
-
-
-def _deep_colour(image: Any) -> np.ndarray:
-    """Pillow keeps only the high bytes of 16-bit colour, which leaves 10 or 12 bits nearly black."""
-    tile = image.tile[0]
-    raw_mode, bands = _LOW_BYTES[tile[3]]
-    high = np.asarray(image)[..., :3]
-    if high.max() >= 64:
-        return high
-    again: Any = _open(image.filename)
-    with again:
-        again.tile = [getattr(tile, "_make", tuple)((*tile[:3], raw_mode))]  # a named tuple since Pillow 11
-        return high.astype(np.uint16) << 8 | np.asarray(again)[..., bands]
-
-
-def _eight_bits(samples: np.ndarray) -> np.ndarray:
-    """Cameras store 10, 12 or 14 bits in 16 without saying so: the brightest sample tells which."""
-    if samples.dtype.kind == "f":
-        samples = np.nan_to_num(samples, posinf=0)
-        samples = np.rint(samples * (255 if samples.max() < 2 else 1)).astype(np.int64)
-    bits = int(samples.max()).bit_length()
-    return (samples.clip(0) >> max(0, bits + bits % 2 - 8)).astype(np.uint8)

@@ -71,6 +71,18 @@ def test_16_bit_png_with_some_bits_used(tmp_path, bits, colour_type, bands):
     np.testing.assert_array_equal(pixels, np.broadcast_to(expected, pixels.shape))
 
 
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("deflated", [False, True])
+def test_12_bit_colour_in_a_tiff(tmp_path, order, deflated):
+    pixels = (RGB.astype(int) << 4).astype(order + "u2").tobytes()
+    pixels = zlib.compress(pixels) if deflated else pixels
+    tags = {256: 63, 257: 41, 258: 16, 259: 8 if deflated else 1, 262: 2, 273: 122, 277: 3, 278: 41, 279: len(pixels)}
+    header = (b"II" if order == "<" else b"MM") + struct.pack(order + "HIH", 42, 8, len(tags))
+    entries = b"".join(struct.pack(order + "HHIHxx", tag, 3, 1, value) for tag, value in tags.items())
+    (tmp_path / "a.tif").write_bytes(header + entries + bytes(4) + pixels)
+    np.testing.assert_array_equal(read_picture(tmp_path / "a.tif"), RGB)
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_orientation(tmp_path, orientation, suffix):

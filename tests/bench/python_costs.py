@@ -5,7 +5,6 @@ python tests/bench/python_costs.py
 
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ import numpy as np
 from PIL import Image
 
 import lpd
+from lpd.detect import _kept_detector
 from lpd.frames import image_view
 from lpd.native import lib
 from lpd.train.render import demo_scene
@@ -32,20 +32,21 @@ finally:
 
 
 def medians(calls, rounds, clock):
-    """The calls take turns, so that a busy moment costs them all alike."""
+    """The calls take turns, and each is compared with the first in its own round, so that a busy moment cancels."""
     spent = [[] for _ in calls]
     for _ in range(rounds):
         for call, times in zip(calls, spent):
             start = clock()
             call()
             times.append(clock() - start)
-    return [statistics.median(times) for times in spent]
+    return np.median(spent[0]) + np.median(np.subtract(spent, spent[0]), axis=1)
 
 
 def time_calls(name, frame):
-    detector = lpd.Detector()
+    # All three calls use lpd.detect's own workspace: where one lies in memory changes the core's time.
+    detector = _kept_detector("cascade", threshold=None, min_size=None, max_size=None, zones=())
     image, _owner = image_view(frame, "bgr")
-    handle, plates, count = detector._new_workspace()
+    handle, plates, count = detector._idle[0]
     calls = [
         partial(lib.lpd_detect, handle, image, plates, count),
         partial(detector.detect, frame, "bgr"),
