@@ -45,15 +45,11 @@ lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyrami
                       {0, step * (float)height / 2 / lens->linear.y}};
 }
 
-/* Level coordinates, with eight bits of fraction. */
-typedef struct {
-    int32_t x[LPD_MAX_CROP_SIDE], y[LPD_MAX_CROP_SIDE];
-} fixed_line;
-
 static int32_t fixed(float v) { return (int32_t)(clamp_float(v, -1e6f, 1e6f) * 256); }
 
-static void trace(fixed_line *line, int32_t count, float linear, float cubic, lpd_point start,
+static void trace(lpd_line *line, int32_t count, float linear, float cubic, lpd_point start,
                   lpd_point axis, float step) {
+    line->count = count;
     for (int32_t i = 0; i < count; i++) {
         float t = (float)(2 * i + 1 - count) / (float)count;
         float along = t * (linear + cubic * t * t) / step;
@@ -72,25 +68,11 @@ void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const
     while (level + 1 < pyramid->levels + pyramid->count && spacing > WIDEST_SAMPLING * level->step)
         level++;
 
-    fixed_line columns, rows;
+    lpd_line columns, rows;
     lpd_point centre = {pose->centre.x / level->step - 0.5f, pose->centre.y / level->step - 0.5f};
     trace(&columns, lens->width, lens->linear.x, lens->cubic.x, centre, pose->across, level->step);
     trace(&rows, lens->height, lens->linear.y, lens->cubic.y, (lpd_point){0, 0}, pose->down,
           level->step);
-
-    const uint8_t *pixels = level->plane.data;
-    int32_t width = lens->width, stride = (int32_t)level->plane.stride;
-    int32_t right = (level->plane.width - 1) * 256 - 1;
-    int32_t bottom = (level->plane.height - 1) * 256 - 1;
-    for (int32_t j = 0; j < lens->height; j++)
-        for (int32_t i = 0; i < width; i++) {
-            int32_t x = clamp_int(columns.x[i] + rows.x[j], 0, right);
-            int32_t y = clamp_int(columns.y[i] + rows.y[j], 0, bottom);
-            const uint8_t *p = pixels + (y >> 8) * stride + (x >> 8);
-            int32_t upper = p[0] * 256 + (p[1] - p[0]) * (x & 255);
-            int32_t lower = p[stride] * 256 + (p[stride + 1] - p[stride]) * (x & 255);
-            out[j * width + i] =
-                (uint8_t)((upper * 256 + (lower - upper) * (y & 255) + 32768) >> 16);
-        }
-    kernels->normalise(out, width * lens->height);
+    kernels->warp(&level->plane, &columns, &rows, out);
+    kernels->normalise(out, lens->width * lens->height);
 }

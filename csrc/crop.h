@@ -4,8 +4,6 @@
 
 #include "proposals.h"
 
-#define LPD_MAX_CROP_SIDE 128
-
 /* A parallelogram: the point (u, v) is centre + u * across + v * down, and a plate that fits it has
  * its corners at u, v = +-0.5. */
 typedef struct {

@@ -4,13 +4,6 @@
 
 #include "kernels.h"
 
-/* Rows of bytes that the core owns. */
-typedef struct {
-    uint8_t *data;
-    int32_t width, height;
-    ptrdiff_t stride;
-} lpd_plane;
-
 typedef struct {
     int32_t x, y, width, height;
 } lpd_rect;

@@ -14,6 +14,20 @@
 #define LPD_FERNS_PER_STAGE 4
 #define LPD_FILTER_BLOCK 8
 #define LPD_FILTER_GROUP 16
+#define LPD_MAX_CROP_SIDE 128
+
+/* Rows of bytes that the core owns. */
+typedef struct {
+    uint8_t *data;
+    int32_t width, height;
+    ptrdiff_t stride;
+} lpd_plane;
+
+/* Points in 256ths of a pixel, from the centre of the first. */
+typedef struct {
+    int32_t count;
+    int32_t x[LPD_MAX_CROP_SIDE], y[LPD_MAX_CROP_SIDE];
+} lpd_line;
 
 /* An oblivious tree: four tests, `first - second > threshold`, index one of sixteen votes. */
 typedef struct {
@@ -77,6 +91,9 @@ typedef struct {
     int32_t (*ferns)(const lpd_ferns *ferns, const int32_t *offsets, const uint8_t *windows,
                      uint16_t *scores, int32_t count);
 
+    /* Bilinear samples of a plane at every sum of a point of `columns` and one of `rows`. */
+    void (*warp)(const lpd_plane *plane, const lpd_line *columns, const lpd_line *rows,
+                 uint8_t *out);
     /* Maps pixels to 0..127, with the middle half's mean at 64 and a fixed contrast there.
      * `count` is a multiple of four blocks. */
     void (*normalise)(uint8_t *pixels, int32_t count);

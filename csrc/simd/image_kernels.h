@@ -1,4 +1,5 @@
-/* Luma and shrinking. */
+/* Luma, shrinking and warping. */
+#include "../numbers.h"
 
 /* The last vector steps back to end with the row, so that the caller's frame needs no padding. */
 #define EACH_VECTOR_EXACTLY(x, count)                                                              \
@@ -71,4 +72,34 @@ KERNEL void two_thirds(const uint8_t *rows, ptrdiff_t stride, uint8_t *out, ptrd
             store2(out + y * out_stride + 2 * x, three_to_one(v[0], v[1]),
                    three_to_one(v[2], v[1]));
         }
+}
+
+/* Plain loops, split so that the compiler vectorises all but the fetching of the pixels. */
+KERNEL void warp(const lpd_plane *plane, const lpd_line *columns, const lpd_line *rows,
+                 uint8_t *out) {
+    const uint8_t *pixels = plane->data;
+    int32_t count = columns->count, stride = (int32_t)plane->stride;
+    int32_t right = (plane->width - 1) * 256 - 1, bottom = (plane->height - 1) * 256 - 1;
+    for (int32_t row = 0; row < rows->count; row++, out += count) {
+        int32_t at[LPD_MAX_CROP_SIDE], row_x = rows->x[row], row_y = rows->y[row];
+        uint16_t across[LPD_MAX_CROP_SIDE], down[LPD_MAX_CROP_SIDE];
+        uint8_t upper[LPD_MAX_CROP_SIDE][2], lower[LPD_MAX_CROP_SIDE][2];
+        for (int32_t i = 0; i < count; i++) {
+            int32_t x = clamp_int(columns->x[i] + row_x, 0, right);
+            int32_t y = clamp_int(columns->y[i] + row_y, 0, bottom);
+            at[i] = (y >> 8) * stride + (x >> 8);
+            across[i] = (uint16_t)(x & 255);
+            down[i] = (uint16_t)(y & 255);
+        }
+        for (int32_t i = 0; i < count; i++) {
+            memcpy(upper[i], pixels + at[i], 2);
+            memcpy(lower[i], pixels + at[i] + stride, 2);
+        }
+        for (int32_t i = 0; i < count; i++) {
+            uint16_t top = (uint16_t)(upper[i][0] * (256 - across[i]) + upper[i][1] * across[i]);
+            uint16_t low = (uint16_t)(lower[i][0] * (256 - across[i]) + lower[i][1] * across[i]);
+            uint16_t rest = (uint16_t)(256 - down[i]);
+            out[i] = (uint8_t)(((uint32_t)top * rest + (uint32_t)low * down[i] + 32768) >> 16);
+        }
+    }
 }

@@ -14,6 +14,7 @@ const lpd_kernels TABLE = {
     .cells = cells,
     .pool = pool,
     .ferns = ferns,
+    .warp = warp,
     .normalise = normalise,
     .convolve = convolve,
     .project = project,

@@ -13,12 +13,13 @@ static lpd_ferns ferns;
 static int32_t offsets[STAGES * LPD_FERNS_PER_STAGE * LPD_FERN_DEPTH * 2];
 static lpd_filters filters;
 static lpd_taps taps;
+static lpd_line columns, lines;
 
 typedef struct {
     uint8_t luma[PITCH], half[PITCH], thirds[2][PITCH], gradient[PITCH], acc[PITCH];
     uint8_t dealt[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
         pooled[LPD_CHANNELS][PITCH];
-    uint8_t normalised[PITCH], convolved[PIXELS * OUTPUTS];
+    uint8_t warped[PITCH], normalised[PITCH], convolved[PIXELS * OUTPUTS];
     uint16_t scores[PITCH];
     float projected[OUTPUTS], linear[PIXELS], cubic[PIXELS];
 } results;
@@ -72,6 +73,11 @@ static void draw_input(int style) {
     count = LPD_BLOCK + (int32_t)random_below(90);
     pixel_bytes = 1 + (int32_t)random_below(4);
     threshold = (uint8_t)random_below(style == 3 ? 8 : 256);
+    columns.count = count, lines.count = 8;
+    for (int i = 0; i < LPD_MAX_CROP_SIDE; i++) {
+        columns.x[i] = (int32_t)random_below(30000), columns.y[i] = (int32_t)random_below(5000);
+        lines.x[i] = -(int32_t)random_below(3000), lines.y[i] = -(int32_t)random_below(500);
+    }
     draw_ferns();
     draw_filters((int)random_below(2));
 }
@@ -96,6 +102,7 @@ static void run(const lpd_kernels *k, results *r) {
     int any = k->ferns(&ferns, offsets, small, r->scores, count);
     for (int32_t i = 0; i < count; i++)
         CHECK(any || !r->scores[i]);
+    k->warp(&(lpd_plane){in, 100, 16, PITCH}, &columns, &lines, r->warped);
     memcpy(r->normalised, in, PITCH);
     k->normalise(r->normalised, PITCH - count % 4 * 4 * LPD_BLOCK);
     k->convolve(&filters, &taps, small, r->convolved);
