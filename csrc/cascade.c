@@ -1,5 +1,6 @@
 #include "cascade.h"
 
+#include "cascade_explain.h"
 #include "haar.h"
 #include "numbers.h"
 
@@ -82,6 +83,9 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         lpd_proposals_scan(&work->proposals, kernels, &cascade->ferns, &work->pyramid))
         return LPD_ERROR_MEMORY;
 
+    if (request->observer)
+        lpd_cascade_show_scan(request, &work->pyramid, &work->proposals);
+
     float frames = (float)work->proposals.window_count / VGA_WINDOWS;
     int32_t patience = (int32_t)((float)cascade->patience * sqrtf(max_float(frames, 1)));
     lpd_proposal proposal;
@@ -91,12 +95,17 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, &cascade->scout.lens, &proposal,
                                           work->scout.data);
         lpd_verdict verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
+        if (request->observer)
+            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict,
+                                   verdict.margin >= cascade->scout_floor);
         if (verdict.margin < cascade->scout_floor) {
             patience--;
             continue;
         }
         lpd_plate plate = judge(&cascade->judge, work, request, verdict);
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
+        if (request->observer)
+            lpd_cascade_show_judge(request->observer, plate, added);
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
     }
     lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);

@@ -94,6 +94,23 @@ typedef struct {
     /* Bilinear samples of a plane at every sum of a point of `columns` and one of `rows`. */
     void (*warp)(const lpd_plane *plane, const lpd_line *columns, const lpd_line *rows,
                  uint8_t *out);
+    /* (pixel - black) * gain / 16, held to a byte. The gain is at most 128. */
+    void (*stretch)(uint8_t *pixels, uint8_t black, uint8_t gain, int32_t count);
+    /* Lifts each value to the lesser of those above and below it, but at most to twice itself. */
+    void (*bridge)(const uint8_t *values, ptrdiff_t stride, uint8_t *out, int32_t count);
+    /* The largest of row[x - 1], row[x] and row[x + 1]. */
+    void (*widen)(const uint8_t *row, uint8_t *out, int32_t count);
+    /* From rows of both acc maps, the heights (1 <= least <= most) of the columns that start here,
+     * else 0. Of tops side by side, the first tallest counts. Returns 0 only if there is none. */
+    int32_t (*tops)(const uint8_t *down, const uint8_t *up, uint8_t least, uint8_t most,
+                    uint8_t *out, int32_t count);
+    /* Four bytes of 0 to 63 for each pixel of the middle row: luma, the gradient along the row, the
+     * gradient down the column, and the lesser of those two. */
+    void (*tones)(const uint8_t *const rows[3], const uint8_t *gradient, uint8_t *out,
+                  int32_t count);
+    /* The mean of two rows. */
+    void (*blend)(const uint8_t *first, const uint8_t *second, uint8_t *out, int32_t count);
+
     /* Maps pixels to 0..127, with the middle half's mean at 64 and a fixed contrast there.
      * `count` is a multiple of four blocks. */
     void (*normalise)(uint8_t *pixels, int32_t count);

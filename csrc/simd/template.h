@@ -1,6 +1,7 @@
 /* Every kernel, written once over the including file's vector operations (see scalar.c). */
 #include "image_kernels.h"
 #include "search_kernels.h"
+#include "column_kernels.h"
 #include "filter_kernels.h"
 
 const lpd_kernels TABLE = {
@@ -15,6 +16,12 @@ const lpd_kernels TABLE = {
     .pool = pool,
     .ferns = ferns,
     .warp = warp,
+    .stretch = stretch,
+    .bridge = bridge,
+    .widen = widen,
+    .tops = tops,
+    .tones = tones,
+    .blend = blend,
     .normalise = normalise,
     .convolve = convolve,
     .project = project,

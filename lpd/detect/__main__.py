@@ -20,7 +20,7 @@ def main() -> int:
     detector = Detector(
         args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
     )
-    outputs = [folder for folder in (args.draw, args.crops) if folder]
+    outputs = [folder for folder in (args.draw, args.crops, args.explain) if folder]
     sources = list_sources(args.inputs, outputs)
     for folder in outputs:
         try:
@@ -51,6 +51,10 @@ def search_picture(name: str, detector: Detector, args: argparse.Namespace) -> R
             if args.crops:
                 for plate, path in zip(record["plates"], save_crops(args.crops, stem, pixels, plates)):
                     plate["crop"] = str(path)
+        if args.explain:
+            from .explain import save_stages
+
+            record["stages"] = [str(path) for path in save_stages(args.explain, Path(name).stem, pixels, detector)]
     except (Error, OSError, MemoryError) as error:
         record["error"] = explain(error).removeprefix(f"{name}: ")
     return record

@@ -34,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
         )
     parser.add_argument("--draw", type=Path, metavar="DIR", help="save each picture with its plates and zones drawn")
     parser.add_argument("--crops", type=Path, metavar="DIR", help="save each plate, straightened")
+    parser.add_argument("--explain", type=Path, metavar="DIR", help="save each stage of the search as a picture")
     return parser.parse_args()
 
 

@@ -20,6 +20,8 @@ typedef struct {
     uint8_t dealt[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
         pooled[LPD_CHANNELS][PITCH];
     uint8_t warped[PITCH], normalised[PITCH], convolved[PIXELS * OUTPUTS];
+    uint8_t stretched[PITCH], bridged[PITCH], widened[PITCH], tops[PITCH], tones[PITCH],
+        blended[PITCH];
     uint16_t scores[PITCH];
     float projected[OUTPUTS], linear[PIXELS], cubic[PIXELS];
 } results;
@@ -87,6 +89,24 @@ static void clear_after(uint8_t (*rows)[PITCH], int row_count, int32_t used) {
         memset(rows[i] + used, 0, (size_t)(PITCH - used));
 }
 
+static void run_columns(const lpd_kernels *k, const uint8_t *const rows[4], results *r) {
+    memcpy(r->stretched, in, (size_t)count);
+    k->stretch(r->stretched, threshold / 2, (uint8_t)(count + 7), count);
+    k->bridge(rows[1], PITCH, r->bridged, count);
+    k->widen(rows[1], r->widened, count);
+    int any = k->tops(rows[1], rows[2], 1 + threshold / 8, 1 + threshold / 2, r->tops, count);
+    for (int32_t i = 0; i < count; i++)
+        CHECK(any || !r->tops[i]);
+    k->tones(rows, rows[3], r->tones, count);
+    k->blend(rows[0], rows[1], r->blended, count);
+    clear_after(&r->stretched, 1, count);
+    clear_after(&r->bridged, 1, count);
+    clear_after(&r->widened, 1, count);
+    clear_after(&r->tops, 1, count);
+    clear_after(&r->tones, 1, 4 * count);
+    clear_after(&r->blended, 1, count);
+}
+
 static void run(const lpd_kernels *k, results *r) {
     const uint8_t *rows[4] = {in, in + 3 * PITCH, in + 7 * PITCH, in + 11 * PITCH};
     memset(r, 0, sizeof *r);
@@ -95,6 +115,7 @@ static void run(const lpd_kernels *k, results *r) {
     k->two_thirds(in, PITCH, r->thirds[0], PITCH, count);
     k->gradient(in, r->gradient, count);
     k->acc(in, threshold, in + PITCH, r->acc, count);
+    run_columns(k, rows, r);
     k->deal(in, r->dealt[0], PITCH, count);
     memcpy(r->runs, in, sizeof r->runs);
     k->cells(rows, threshold, r->runs[0], r->cells[0], PITCH, count);

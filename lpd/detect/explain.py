@@ -1,0 +1,120 @@
+"""--explain: each stage of a search as a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..detector import Detector
+from ..drawing import BLUE, RED, YELLOW, caption, draw_plates, encode, outline
+from ..files import write_new
+from ..frames import image_view
+from ..native import check, ffi, lib
+from ..plates import Plate, copy_plates
+from ..zones import Zone
+
+_UNSEARCHED = "#202850"
+_MOST_CAPTIONS = 12
+
+
+class Map(NamedTuple):
+    pixels: np.ndarray
+    step: float  # the frame's pixels for one of the map's
+
+
+class Search(NamedTuple):
+    """What a pipeline showed, by the names of its stages. Maps and outlines have their origin at `origin`."""
+
+    maps: dict[str, list[Map]]  # one for each level
+    outlines: dict[str, list[Plate]]
+    origin: tuple[int, int]  # of the part of the frame that was searched
+    plates: list[Plate]  # the result, in the frame
+
+
+def save_stages(folder: Path, stem: str, pixels: np.ndarray, detector: Detector) -> list[Path]:
+    pictures = enumerate(draw_stages(pixels, observe(detector, pixels), detector.zones), 1)
+    return [
+        write_new(folder, stem, f"-{number:02}-{name.replace(' ', '-')}{suffix}", encode(picture, suffix))
+        for number, (name, suffix, picture) in pictures
+    ]
+
+
+def observe(detector: Detector, pixels: np.ndarray) -> Search:
+    maps: dict[str, list[Map]] = {}
+    outlines: dict[str, list[Plate]] = {}
+    errors: list[BaseException] = []
+
+    def see_picture(_: Any, name: Any, plane: Any, step: float) -> None:
+        memory = ffi.buffer(plane.data, plane.stride * (plane.height - 1) + plane.width)
+        rows = np.ndarray((plane.height, plane.width), np.uint8, memory, 0, (plane.stride, 1))
+        maps.setdefault(ffi.string(name).decode(), []).append(Map(rows.copy(), step))
+
+    def see_outlines(_: Any, name: Any, plates: Any, count: int) -> None:
+        outlines.setdefault(ffi.string(name).decode(), []).extend(copy_plates(plates, count))
+
+    # An exception cannot cross the core, so it waits for the search to end.
+    observer = ffi.new("lpd_observer *")
+    callbacks = [
+        ffi.callback(ffi.typeof(slot), see, onerror=lambda _, error, __: errors.append(error))
+        for slot, see in ((observer.picture, see_picture), (observer.outlines, see_outlines))
+    ]
+    observer.picture, observer.outlines = callbacks
+    core, plates, count = detector._new_workspace()  # its own, so that no other search is observed
+    core.observer = observer
+    image, _owner = image_view(pixels)
+    check(lib.lpd_detect(core, image, plates, count))
+    if errors:
+        raise errors[0]
+    part = lib.lpd_search_area(image, lib.lpd_detector_scope(core, image).area)
+    return Search(maps, outlines, (part.x, part.y), copy_plates(plates[0], count[0]))
+
+
+def draw_stages(
+    pixels: np.ndarray, search: Search, zones: Sequence[Zone] = ()
+) -> Iterator[tuple[str, str, Image.Image]]:
+    """Each stage's name, the suffix of the file format that suits it, and its picture."""
+    frame = Image.fromarray(pixels)
+    for name, levels in search.maps.items():
+        yield name, ".png", _draw_levels(name, levels, frame.size, search.origin)
+    dimmed = frame.convert("L").point(lambda value: value * 2 // 3).convert("RGB")
+    for name, plates in search.outlines.items():
+        yield name, ".jpg", _draw_outlines(name, plates, dimmed.copy(), search.origin)
+    yield "plates", ".jpg", draw_plates(pixels, search.plates, zones)
+
+
+def _draw_levels(name: str, levels: list[Map], size: tuple[int, int], origin: tuple[int, int]) -> Image.Image:
+    """The first level lies where the frame has it. The others follow below, at half that size."""
+    width, height = size
+    half = width // 2, height // 2
+    sheet = Image.new("RGB", (width, height + len(levels) // 2 * half[1]), _UNSEARCHED)
+    for number, (pixels, step) in enumerate(levels):
+        panel, plane = Image.new("RGB", size, _UNSEARCHED), Image.fromarray(pixels)
+        panel.paste(plane.resize((round(plane.width * step), round(plane.height * step)), 0), origin)
+        panel = panel.reduce(2) if number else panel
+        _title(panel, f"{name} at 1/{step:g}")
+        row, column = divmod(number - 1, 2)
+        sheet.paste(panel, (column * half[0], height + row * half[1]) if number else (0, 0))
+    return sheet
+
+
+def _draw_outlines(name: str, plates: list[Plate], picture: Image.Image, origin: tuple[int, int]) -> Image.Image:
+    """All are drawn thin, and the best of those that have a score are drawn again with it."""
+    colour, pen = RED if "rejected" in name else YELLOW, ImageDraw.Draw(picture)
+
+    def corners(plate: Plate) -> list[tuple[float, float]]:
+        return [(x + origin[0], y + origin[1]) for x, y in plate.corners]
+
+    for plate in plates:
+        pen.polygon(corners(plate), outline=colour)
+    for plate in sorted((p for p in plates if p.score >= 0.005), key=lambda p: p.score)[-_MOST_CAPTIONS:]:
+        outline(picture, corners(plate), colour, f"{plate.score:.2f}")
+    _title(picture, f"{name}: {len(plates)}")
+    return picture
+
+
+def _title(picture: Image.Image, text: str) -> None:
+    picture.paste(caption(text, BLUE, max(1, round(max(picture.size) / 500))))

@@ -1,0 +1,1 @@
+"""Trains `columns` models: concurrent columns and Haar-AdaBoost."""
