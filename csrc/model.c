@@ -2,13 +2,15 @@
 
 #include "cascade.h"
 #include "columns.h"
+#include "texture.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAGIC_SIZE = 4, PREAMBLE_SIZE = 16, NAME_SIZE = 8 };
 
-static const lpd_method *const methods[] = {&lpd_cascade_method, &lpd_columns_method};
+static const lpd_method *const methods[] = {&lpd_cascade_method, &lpd_columns_method,
+                                            &lpd_texture_method};
 
 uint32_t lpd_crc32(const uint8_t *bytes, size_t size) {
     uint32_t table[256], crc = UINT32_MAX;
