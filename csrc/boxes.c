@@ -25,6 +25,10 @@ lpd_box lpd_box_enclosing(lpd_box a, lpd_box b) {
     return lpd_box_around(ends, 4);
 }
 
+lpd_box lpd_box_grown(lpd_box box, float across, float down) {
+    return (lpd_box){box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down};
+}
+
 float lpd_box_size(lpd_box box) { return sqrtf(area(box)); }
 
 float lpd_box_iou(lpd_box a, lpd_box b) {

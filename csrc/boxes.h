@@ -16,6 +16,8 @@ lpd_box lpd_box_around(const lpd_point *points, int32_t count);
 /* Empty, with a side of 0, if they do not meet. */
 lpd_box lpd_box_shared(lpd_box a, lpd_box b);
 lpd_box lpd_box_enclosing(lpd_box a, lpd_box b);
+/* With `across` more on the left and right, and `down` more above and below. */
+lpd_box lpd_box_grown(lpd_box box, float across, float down);
 float lpd_box_size(lpd_box box);
 float lpd_box_iou(lpd_box a, lpd_box b);
 /* The shared area over the smaller box's. */

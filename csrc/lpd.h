@@ -22,6 +22,7 @@ extern "C" {
 #define LPD_MIN_PLATE 8
 #define LPD_MAX_ZONES 64
 #define LPD_MAX_ZONE_POINTS 256
+#define LPD_MAX_TRACKS 64
 
 typedef enum {
     LPD_OK,
@@ -39,6 +40,7 @@ typedef enum {
     LPD_ERROR_THRESHOLD,
     LPD_ERROR_PLATE_SIZE,
     LPD_ERROR_ZONE,
+    LPD_ERROR_TIME,
     LPD_ERROR_ISA
 } lpd_status;
 
@@ -130,6 +132,52 @@ const char *lpd_detector_isa(const lpd_detector *detector);
  * it, and the detector stays usable after any error. */
 lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
                       int32_t *count);
+
+/* A tracker turns one fixed camera's frames into passages: an LPD_ENTER and an LPD_LEAVE for each
+ * plate that comes by, for up to LPD_MAX_TRACKS at a time. */
+typedef struct lpd_tracker lpd_tracker;
+
+typedef enum {
+    LPD_ENTER,
+    /* This frame has the best view so far for `slot`: copy its pixels now if you want them. It can
+     * come before LPD_ENTER, and for a box that never becomes a passage. */
+    LPD_VIEW,
+    LPD_LEAVE
+} lpd_event_kind;
+
+/* On the screen. The last two are for a plate that changed size more than place. */
+typedef enum {
+    LPD_STILL,
+    LPD_LEFT,
+    LPD_RIGHT,
+    LPD_UP,
+    LPD_DOWN,
+    LPD_NEARER,
+    LPD_FARTHER
+} lpd_direction;
+
+typedef struct {
+    lpd_event_kind kind;
+    int32_t slot;            /* below LPD_MAX_TRACKS; used again after LPD_LEAVE */
+    int64_t passage;         /* counts from 1; 0 before LPD_ENTER */
+    int32_t zone;            /* the index of the zone where it entered, or -1 */
+    lpd_direction direction; /* since the plate was first seen */
+    lpd_plate plate;         /* in this frame; for LPD_LEAVE, in that of the slot's last LPD_VIEW */
+    double time;             /* of this frame */
+    double first_seen, last_seen;
+} lpd_event;
+
+/* The detector must outlast the tracker's updates, which count as calls of it. */
+lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker);
+void lpd_tracker_free(lpd_tracker *tracker);
+
+/* Takes the next frame, at `time` seconds on any clock that does not run backwards. The events
+ * belong to the tracker and last until its next call. Memory is allocated only when the frame's
+ * size changes, which passages survive. The tracker stays usable after any error. */
+lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, double time,
+                              const lpd_event **events, int32_t *count);
+/* Ends the open passages. The next frame may have any time. */
+void lpd_tracker_finish(lpd_tracker *tracker, const lpd_event **events, int32_t *count);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

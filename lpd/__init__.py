@@ -2,14 +2,16 @@
 
 from .detect import detect
 from .detector import Detector
-from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError
+from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError, VideoError
 from .plates import Plate
+from .tracker import Event, Tracker
 from .zones import Zone
 
 __version__ = "0.1.0"
 __all__ = [
     "Detector",
     "Error",
+    "Event",
     "FrameError",
     "LabelError",
     "ModelError",
@@ -17,6 +19,8 @@ __all__ = [
     "OutOfMemoryError",
     "PictureError",
     "Plate",
+    "Tracker",
+    "VideoError",
     "Zone",
     "detect",
 ]

@@ -45,6 +45,11 @@ class Detector:
         return str(ffi.string(lib.lpd_model_method(self._model)).decode())
 
     @property
+    def needs_colour(self) -> bool:
+        """Whether the model refuses grey frames."""
+        return bool(self._model.method.needs_colour)
+
+    @property
     def threshold(self) -> float:
         given = self._numbers["threshold"]
         return float(lib.lpd_model_threshold(self._model) if given is None else given)

@@ -21,6 +21,10 @@ class PictureError(Error):
     """A file cannot be read as a picture."""
 
 
+class VideoError(Error):
+    """A video file, stream or device cannot be read."""
+
+
 class LabelError(Error):
     """A folder's labels are missing, wrong or ambiguous."""
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 
+from ..addresses import is_other_url, is_video, shown
 from ..commands import explain, run
 from ..detector import Detector
 from ..errors import Error, OptionError
@@ -29,6 +31,15 @@ def main() -> int:
             raise OptionError(f"cannot make the folder {explain(error)}") from None
     failed = False
     for name, cause in counted(sources, "pictures"):
+        if not cause and is_video(name):
+            from .video import search_video  # pictures need not wait for it to load
+
+            failed |= search_video(name, detector, args)
+            continue
+        if not cause and is_other_url(name):
+            name, cause = shown(name), "a URL must start with rtsp://, rtsps://, http:// or https://"
+        elif not cause and args.events and os.path.exists(name):
+            cause = "--events needs a video or a camera"
         record = {"source": name, "error": cause} if cause else search_picture(name, detector, args)
         write_record(record)
         failed |= "error" in record

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..addresses import STANDARD_INPUT
 from ..files import files_under
 from ..pictures import is_picture_name
 
@@ -22,7 +23,7 @@ def list_sources(inputs: Iterable[str], outputs: Iterable[Path]) -> list[Source]
     outputs = [folder.resolve() for folder in outputs]
     sources = []
     for name in inputs:
-        sources += _list_folder(name, outputs) if os.path.isdir(name) else [Source(name)]
+        sources += _list_folder(name, outputs) if name != STANDARD_INPUT and os.path.isdir(name) else [Source(name)]
     return sources
 
 

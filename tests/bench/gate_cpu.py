@@ -1,0 +1,66 @@
+"""The tracker's processor time for a 720p luma frame, as a share of a full search of the same frames.
+
+python tests/bench/gate_cpu.py [MODEL]      with LPD_DATA set, on the real toll lane too
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import lpd
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import lanes
+
+SIZE = 1280, 720
+
+
+def timed(call, picture, *arguments):
+    picture = picture.copy()  # each call meets a frame just written, as from a camera
+    start = time.thread_time()
+    return call(picture, *arguments), time.thread_time() - start
+
+
+def measure(name, frames, detector, wanted):
+    """Counts the frames with (`wanted` true) or without a plate in a passage. Both calls go through Python."""
+    tracker, spent, count, passages = lpd.Tracker(detector), np.zeros(2), 0, 0
+    for index, (seconds, picture) in enumerate(frames):
+        events, tracking = timed(tracker.update, picture, seconds)
+        plates, searching = timed(detector.detect, picture)
+        passages += sum(1 if event.kind == "enter" else -1 for event in events)
+        if index and bool(passages and plates) == wanted:
+            spent, count = spent + np.array([tracking, searching]), count + 1
+    tracked, searched = spent / count * 1e6
+    print(f"{name:52} {tracked:4.0f} us of {searched:4.0f}: {tracked / searched:4.0%} ({count} frames)")
+
+
+def rendered(clip):
+    return ((seconds, picture) for seconds, picture, _ in clip.frames())
+
+
+def main(model="cascade"):
+    detector = lpd.Detector(model)
+    for rate, noise in ((25, 3), (25, 8), (5, 3)):
+        clip = lanes.Clip(np.random.default_rng(0), rate, [], SIZE, noise=noise, seconds=300 / rate)
+        measure(f"idle, rendered, {rate} frames/s, noise {noise}", rendered(clip), detector, False)
+    for kind, rate in (("through", 25), ("stop", 25), ("two lanes", 25), ("through", 10), ("through", 5)):
+        clip = lanes.clip(kind, 0, rate, SIZE)
+        measure(f"following, rendered ({kind}), {rate} frames/s", rendered(clip), detector, True)
+    if os.environ.get("LPD_DATA"):
+        from lpd.video.ffmpeg import Decoder
+
+        with Decoder(os.path.join(os.environ["LPD_DATA"], "video/toll-lane.mp4")) as decoder:
+            frames = [(frame.time, frame.data.reshape(frame.height, frame.width)) for frame in decoder]
+        rng, still = np.random.default_rng(0), next(picture for seconds, picture in frames if seconds > 13.5)
+        noisy = [(still + rng.normal(0, 3, still.shape)).clip(0, 255).astype(np.uint8) for _ in range(7)]
+        idle = ((index / 25, noisy[index % 7]) for index in range(300))
+        measure("idle, a toll lane frame, 25 frames/s, noise 3", idle, detector, False)
+        measure("following, the toll lane clip", frames, detector, True)
+        measure("the rest of that clip", frames, detector, False)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
