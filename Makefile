@@ -1,8 +1,10 @@
 # make          a virtual environment in .venv, with lpd built and installed
 # make demo     finds the plate in a rendered scene, and saves it drawn
 # make test     the runtime's tests
-# make check    linters, the C checks under sanitisers, and the trainer's tests
+# make check    linters, the C checks under sanitisers, the trainer's tests, and those on live servers
 # make lib      static and shared C libraries, and the C example
+# make cross    the same for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
+# make bench    times every stage, model, format and interface
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -16,11 +18,13 @@ SOURCES := $(wildcard csrc/*.c csrc/simd/*.c)
 HEADERS := $(wildcard csrc/*.h csrc/simd/*.h csrc/simd/*.inc)
 MODELS := $(wildcard models/*.lpd)
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
+CROSS := cross-aarch64-linux-gnu cross-arm-linux-gnueabihf cross-i686-linux-gnu
+PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all demo test check lint check-c check-train lib clean
+.PHONY: cross $(CROSS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
 .DELETE_ON_ERROR:
 
 all: $(VENV)/lpd.done
@@ -31,9 +35,9 @@ demo: $(VENV)/lpd.done
 	$(BIN)/python -m lpd.detect $(BUILD)/demo/scene.jpg --draw $(BUILD)/demo/drawn --crops $(BUILD)/demo/crops
 
 test: $(VENV)/lpd.done $(VENV)/test.done
-	$(BIN)/python -m pytest --ignore tests/train
+	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross
 
-check: lint check-c check-train
+check: lint check-c check-cross check-train check-live
 
 lint: $(VENV)/lint.done $(VENV)/train.done
 	$(BIN)/ruff check .
@@ -42,12 +46,33 @@ lint: $(VENV)/lint.done $(VENV)/train.done
 	$(BIN)/clang-format --dry-run --Werror $(shell find csrc docs tests -name '*.[ch]')
 
 check-c: $(C_CHECKS)
-	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS); done
+	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS) > $$check.txt; done
 
 check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
 	$(BIN)/python -m pytest tests/train
 
+# Needs ffmpeg, mediamtx, mosquitto and mosquitto-clients.
+check-live: $(VENV)/lpd.done $(VENV)/test.done
+	$(BIN)/python -m pytest tests/live
+
 lib: $(BUILD)/liblpd.a $(BUILD)/liblpd.so $(BUILD)/example
+
+cross: $(CROSS)
+
+$(CROSS): cross-%:
+	$(MAKE) lib programs BUILD=$(BUILD)/$* CC=$*-gcc AR=$*-ar CFLAGS='$(CFLAGS) -Werror $(CROSS_FLAGS)'
+
+# The x87 unit rounds unlike any other.
+cross-i686-linux-gnu: CROSS_FLAGS := -msse2 -mfpmath=sse
+
+programs: $(PROGRAMS)
+
+check-cross: cross lib programs $(VENV)/lpd.done $(VENV)/test.done
+	LPD_BUILD=$(BUILD) $(BIN)/python -m pytest tests/cross
+
+bench: lib $(VENV)/lpd.done
+	$(BIN)/python tests/bench/speed.py
+	$(BIN)/python tests/bench/python_costs.py
 
 clean:
 	rm -rf $(BUILD) dist $(VENV)/*.done lpd/_core*.so *.egg-info
@@ -97,3 +122,7 @@ $(BUILD)/example: docs/example.c $(BUILD)/liblpd.a
 $(C_CHECKS): $(BUILD)/checks/%: tests/c/%.c $(wildcard tests/c/*.h) $(CHECK_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) $< $(CHECK_OBJECTS) -lm -o $@
+
+$(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/liblpd.a
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) -Itests/c $(CFLAGS) $< $(BUILD)/liblpd.a -lm -o $@

@@ -57,6 +57,11 @@ static int32_t compare_instruction_sets(const lpd_model *model, const lpd_image 
         for (int32_t j = 0; j < count; j++) {
             CHECK(!i || !memcmp(&first[j], &plates[j], sizeof *plates));
             first[j] = plates[j];
+            /* For comparing one processor with another. */
+            lpd_box box = plates[j].box;
+            if (!i)
+                printf("%.2f %.2f %.2f %.2f %.3f\n", box.x, box.y, box.width, box.height,
+                       plates[j].score);
         }
         first_count = count;
         lpd_detector_free(detector);
@@ -81,6 +86,5 @@ int main(int argc, char **argv) {
         lpd_model_free(model);
     }
     CHECK(plates > 0);
-    printf("%d plates alike\n", (int)plates);
     return 0;
 }
