@@ -74,25 +74,25 @@ KERNEL void project(const lpd_filters *filters, const uint8_t *in, float *out) {
 OP void power_tile(const lpd_filters *filters, int32_t degree, const uint8_t *in, int tile,
                    float *out) {
     const uint8_t *sources[TILE];
-    float partial[TILE][LPD_FILTER_BLOCK] = {{0}};
+    float partial[TILE * LPD_FILTER_BLOCK] = {0};
     for (int i = 0; i < tile; i++)
         sources[i] = in + (ptrdiff_t)i * filters->groups * LPD_FILTER_GROUP;
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots[TILE];
-        float terms[TILE][LPD_FILTER_BLOCK];
+        float terms[TILE * LPD_FILTER_BLOCK];
         dot_tile(filters, output, sources, NULL, tile, dots);
         for (int i = 0; i < tile; i++)
-            store_floats(terms[i], dots[i], filters->scales + output);
+            store_floats(terms + i * LPD_FILTER_BLOCK, dots[i], filters->scales + output);
+        /* Flat loops: GCC unrolls nested ones first, and then leaves them scalar. */
         if (degree == 3)
-            for (int i = 0; i < tile; i++)
-                for (int lane = 0; lane < LPD_FILTER_BLOCK; lane++)
-                    terms[i][lane] *= terms[i][lane] * terms[i][lane];
-        for (int i = 0; i < tile; i++)
-            for (int lane = 0; lane < LPD_FILTER_BLOCK; lane++)
-                partial[i][lane] += terms[i][lane];
+            for (int i = 0; i < tile * LPD_FILTER_BLOCK; i++)
+                partial[i] += terms[i] * (terms[i] * terms[i]);
+        else
+            for (int i = 0; i < tile * LPD_FILTER_BLOCK; i++)
+                partial[i] += terms[i];
     }
     for (int i = 0; i < tile; i++) {
-        const float *p = partial[i];
+        const float *p = partial + i * LPD_FILTER_BLOCK;
         out[i] = ((p[0] + p[4]) + (p[1] + p[5])) + ((p[2] + p[6]) + (p[3] + p[7]));
     }
 }
