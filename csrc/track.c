@@ -126,16 +126,17 @@ int lpd_track_is_firm(const lpd_track *track, const lpd_moment *now) {
 
 /* Moves the plate's supposed place to where the vehicle's flanks put it, if either is found. */
 static int find_vehicle(const lpd_track *track, const lpd_moment *now, lpd_point *place) {
+    lpd_point start = *place;
+    float best = SAME_PLATE;
     for (int side = 0; side < 2; side++) {
-        lpd_pose flank = flank_pose(track, *place, side);
+        lpd_pose flank = flank_pose(track, start, side);
         lpd_match match = lpd_thumbnail_find(&track->flanks[side], now->image, &flank);
-        if (match.whole >= SAME_PLATE) {
-            place->x += match.centre.x - flank.centre.x;
-            place->y += match.centre.y - flank.centre.y;
-            return 1;
-        }
+        if (match.whole > best)
+            *place = (lpd_point){start.x + match.centre.x - flank.centre.x,
+                                 start.y + match.centre.y - flank.centre.y};
+        best = max_float(best, match.whole);
     }
-    return 0;
+    return best > SAME_PLATE;
 }
 
 /* How far a point is from the way ahead: the vehicle may have stopped, or doubled its pace. */
@@ -163,9 +164,11 @@ static int is_in_place(const lpd_track *track, lpd_box box) {
     return lpd_box_overlap(box, box_at(track, track->match.centre)) > 0.5f;
 }
 
-/* A plate that is being covered gets ever smaller boxes, whose centre seems to move. For such a
- * box, gives the plate's true place. */
-static int is_part(const lpd_track *track, const lpd_moment *now, lpd_box box, lpd_point *place) {
+/* Whether to keep the plate's shape and looks rather than take them from this box, and if so its
+ * true place. As it is covered, its boxes shrink and their centre seems to move; and looks taken
+ * then would follow the cover. */
+static int keeps_shape(const lpd_track *track, const lpd_moment *now, lpd_box box,
+                       lpd_point *place) {
     float width = box.width / track->plate.box.width, height = box.height / track->plate.box.height;
     if (!track->passage || !is_in_place(track, box))
         return 0;
@@ -175,6 +178,8 @@ static int is_part(const lpd_track *track, const lpd_moment *now, lpd_box box, l
         return 1;
     *place = track->match.centre;
     int narrowed = width < 0.75f && height > 1.2f * width;
+    if (track->match.whole >= FIRM && speed_of(track) < LEAST_SPEED)
+        return width < 1.15f;
     return width * height < 1 && (narrowed || track->match.half >= SAME_HALF);
 }
 
@@ -224,6 +229,23 @@ int lpd_track_may_own(const lpd_track *track, const lpd_moment *now, const lpd_t
         return age < WAIT_IF_LOST;
     return age < RIVAL_WAIT &&
            (track->state == LPD_TRACK_COVERED || lpd_box_overlap(box, rival->plate.box) > 0.5f);
+}
+
+int lpd_track_take_over(lpd_track *track, const lpd_track *rival) {
+    float gap = (float)(rival->first_seen - track->last_seen);
+    if (track->state == LPD_TRACK_SEEN || gap <= 0 || gap > BLINK ||
+        speed_of(rival) < 2 * LEAST_SPEED ||
+        lpd_box_overlap(lpd_box_grown(track->sighting.box, size_of(track), size_of(track)),
+                        rival->first.box) < 0.5f ||
+        size_of(rival) < 0.7f * size_of(track))
+        return 0;
+    lpd_track old = *track;
+    *track = *rival;
+    track->passage = old.passage, track->zone = old.zone;
+    track->first = old.first, track->first_seen = old.first_seen;
+    track->best = old.best, track->best_quality = old.best_quality,
+    track->best_look = old.best_look;
+    return 1;
 }
 
 static void move(lpd_track *track, const lpd_moment *now, lpd_point to) {
@@ -279,16 +301,16 @@ static void learn_looks(lpd_track *track, const lpd_moment *now) {
 int lpd_track_sighted(lpd_track *track, const lpd_moment *now, const lpd_plate *plate) {
     lpd_pose pose = lpd_pose_of(plate->corners);
     lpd_point place = track->match.centre;
-    int part = is_part(track, now, plate->box, &place), firm = track->match.whole >= FIRM;
+    int kept = keeps_shape(track, now, plate->box, &place), firm = track->match.whole >= FIRM;
     /* A look is placed more steadily than a box, so it gives the better speed. */
-    move(track, now, part || (firm && is_in_place(track, plate->box)) ? place : pose.centre);
+    move(track, now, kept || (firm && is_in_place(track, plate->box)) ? place : pose.centre);
     track->sighted = now->time;
     mark_seen(track, now);
     track->sighting = *plate;
     track->evidence = clamp_float(track->evidence + evidence_of(track, now, plate->score), 0, 8);
-    if (part && !firm)
+    if (kept && !firm)
         return 0;
-    if (!part) {
+    if (!kept) {
         track->pose = pose;
         track->plate = *plate;
         learn_looks(track, now);

@@ -56,6 +56,9 @@ float lpd_track_fit(const lpd_track *track, const lpd_moment *now, const lpd_pla
 
 /* Whether a new track may yet prove to be a part of this passage's plate or vehicle. */
 int lpd_track_may_own(const lpd_track *track, const lpd_moment *now, const lpd_track *rival);
+/* Goes on as the new track, and returns 1, if that drove off from where this passage's plate was a
+ * moment before: it is the same plate, however unlike. */
+int lpd_track_take_over(lpd_track *track, const lpd_track *rival);
 
 /* Each frame takes one of these three. The first returns whether this is the best view so far. */
 int lpd_track_sighted(lpd_track *track, const lpd_moment *now, const lpd_plate *plate);

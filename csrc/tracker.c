@@ -289,14 +289,23 @@ static int32_t zone_at(const lpd_moment *now, lpd_box box) {
     return -1;
 }
 
+static int is_new(lpd_tracker *tracker, const frame *work, lpd_track *track) {
+    int doubtful = 0;
+    for (lpd_track *old = tracker->tracks; old < tracker->tracks + LPD_MAX_TRACKS; old++) {
+        if (old->passage && lpd_track_take_over(old, track)) {
+            end(tracker, track);
+            return 0;
+        }
+        doubtful |= old->passage && lpd_track_may_own(old, &work->now, track);
+    }
+    return !doubtful;
+}
+
 static void open_passages(lpd_tracker *tracker, frame *work) {
     for (lpd_track *track = tracker->tracks; track < tracker->tracks + LPD_MAX_TRACKS; track++) {
         if (track->state != LPD_TRACK_SEEN || track->passage || track->evidence < ENOUGH_EVIDENCE)
             continue;
-        int doubtful = 0;
-        for (lpd_track *old = tracker->tracks; old < tracker->tracks + LPD_MAX_TRACKS; old++)
-            doubtful |= old->passage && lpd_track_may_own(old, &work->now, track);
-        if (doubtful)
+        if (!is_new(tracker, work, track))
             continue;
         lpd_track *hidden = track_at(tracker, work, track, track->plate.box, 0);
         if (hidden)
