@@ -102,7 +102,7 @@ def _draw_levels(name: str, levels: list[Map], size: tuple[int, int], origin: tu
 
 
 def _draw_outlines(name: str, plates: list[Plate], picture: Image.Image, origin: tuple[int, int]) -> Image.Image:
-    """All are drawn thin, and the best of those that have a score are drawn again with it."""
+    """All are drawn thin, and the best of those that have a score, unless tiny, are drawn again with it."""
     colour, pen = RED if "rejected" in name else YELLOW, ImageDraw.Draw(picture)
 
     def corners(plate: Plate) -> list[tuple[float, float]]:
@@ -110,7 +110,8 @@ def _draw_outlines(name: str, plates: list[Plate], picture: Image.Image, origin:
 
     for plate in plates:
         pen.polygon(corners(plate), outline=colour)
-    for plate in sorted((p for p in plates if p.score >= 0.005), key=lambda p: p.score)[-_MOST_CAPTIONS:]:
+    scored = (plate for plate in plates if plate.score >= 0.005 and plate.box[2] >= lib.LPD_MIN_PLATE)
+    for plate in sorted(scored, key=lambda plate: plate.score)[-_MOST_CAPTIONS:]:
         outline(picture, corners(plate), colour, f"{plate.score:.2f}")
     _title(picture, f"{name}: {len(plates)}")
     return picture
