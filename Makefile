@@ -4,12 +4,15 @@
 # make check    linters, the C checks under sanitisers, the trainer's tests, and those on live servers
 # make lib      static and shared C libraries, and the C example
 # make cross    the same for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
+# make fuzz     fuzzes the readers and the core, each for FUZZ_SECONDS
+# make figures  measures the two papers' methods; needs LPD_DATA
 # make bench    times every stage, model, format and interface
 
 PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= build
 CFLAGS ?= -O3
+FUZZ_SECONDS ?= 600
 TORCH ?= torch==2.13.0
 
 BIN := $(VENV)/bin
@@ -20,10 +23,12 @@ MODELS := $(wildcard models/*.lpd)
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
 CROSS := cross-aarch64-linux-gnu cross-arm-linux-gnueabihf cross-i686-linux-gnu
 PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
+FUZZERS := fuzz-model fuzz-frame fuzz-y4m fuzz-labels
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
+.PHONY: fuzz $(FUZZERS) figures check-valgrind
 .PHONY: cross $(CROSS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
 .DELETE_ON_ERROR:
 
@@ -37,7 +42,8 @@ demo: $(VENV)/lpd.done
 test: $(VENV)/lpd.done $(VENV)/test.done
 	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross
 
-check: lint check-c check-cross check-train check-live
+check: lint check-c check-valgrind check-cross check-train check-live
+	$(MAKE) fuzz FUZZ_SECONDS=10
 
 lint: $(VENV)/lint.done $(VENV)/train.done
 	$(BIN)/ruff check .
@@ -47,6 +53,9 @@ lint: $(VENV)/lint.done $(VENV)/train.done
 
 check-c: $(C_CHECKS)
 	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS) > $$check.txt; done
+
+check-valgrind: programs
+	valgrind --quiet --error-exitcode=1 --leak-check=full $(BUILD)/programs/c/guard_pages $(MODELS) > /dev/null
 
 check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
 	$(BIN)/python -m pytest tests/train
@@ -74,6 +83,10 @@ bench: lib $(VENV)/lpd.done
 	$(BIN)/python tests/bench/speed.py
 	$(BIN)/python tests/bench/python_costs.py
 
+figures: $(VENV)/lpd.done $(VENV)/train.done
+	$(BIN)/python tests/bench/texture_figures.py
+	$(BIN)/python tests/bench/columns_figures.py
+
 clean:
 	rm -rf $(BUILD) dist $(VENV)/*.done lpd/_core*.so *.egg-info
 
@@ -88,7 +101,7 @@ $(VENV)/lpd.done: $(VENV)/tools.done pyproject.toml setup.py build_ffi.py $(SOUR
 	$(PIP) --no-build-isolation --editable .
 	touch $@
 
-$(VENV)/test.done $(VENV)/lint.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
+$(VENV)/test.done $(VENV)/lint.done $(VENV)/fuzz.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
 	$(PIP) --group $*
 	touch $@
 
@@ -121,8 +134,31 @@ $(BUILD)/example: docs/example.c $(BUILD)/liblpd.a
 
 $(C_CHECKS): $(BUILD)/checks/%: tests/c/%.c $(wildcard tests/c/*.h) $(CHECK_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) $< $(CHECK_OBJECTS) -lm -o $@
+	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) $< $(CHECK_OBJECTS) $(WRAP) -lm -o $@
+
+$(BUILD)/checks/allocation: WRAP := -Wl,--wrap=calloc
 
 $(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/liblpd.a
 	@mkdir -p $(@D)
 	$(CC) $(CORE_FLAGS) -Itests/c $(CFLAGS) $< $(BUILD)/liblpd.a -lm -o $@
+
+# Fuzzing. The vector code has few branches to steer by, and tracing it would slow every run.
+
+FUZZ_OBJECTS := $(SOURCES:%.c=$(BUILD)/fuzz/%.o)
+FUZZ_RUN = $(BUILD)/fuzz/$*.corpus -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 \
+	-print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/
+
+fuzz: $(FUZZERS)
+
+$(FUZZ_OBJECTS): $(BUILD)/fuzz/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
+	clang $(CORE_FLAGS) $(CHECK_FLAGS) $(if $(findstring simd,$<),,-fsanitize=fuzzer-no-link) -c $< -o $@
+
+fuzz-model fuzz-frame: fuzz-%: tests/fuzz/%.c $(FUZZ_OBJECTS)
+	clang $(CORE_FLAGS) $(CHECK_FLAGS) -Itests/c -fsanitize=fuzzer $^ -lm -o $(BUILD)/fuzz/$*
+	mkdir -p $(BUILD)/fuzz/$*.corpus
+	$(BUILD)/fuzz/$* $(FUZZ_RUN) $(if $(filter model,$*),tests/models,-max_len=64 -len_control=0)
+
+fuzz-y4m fuzz-labels: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
+	mkdir -p $(BUILD)/fuzz/$*.corpus
+	$(BIN)/python tests/fuzz/$*.py $(FUZZ_RUN)

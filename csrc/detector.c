@@ -88,8 +88,7 @@ lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *ima
     lpd_status status = lpd_image_check(image);
     int grey = image->format == LPD_GRAY || (image->format == LPD_NV12 && !image->chroma[0]) ||
                (image->format == LPD_I420 && !(image->chroma[0] && image->chroma[1]));
-    return !status && grey && detector->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR
-                                                                    : status;
+    return !status && grey && detector->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR : status;
 }
 
 lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image) {

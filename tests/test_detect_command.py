@@ -145,3 +145,10 @@ def test_a_terminal_shows_progress(python, save):
         stderr.flush()
         assert b"1/2 pictures" in screen.readline()
     assert len(result.stdout.splitlines()) == 2
+
+
+def test_benchmark(python, scene, tmp_path):
+    Image.fromarray(scene).save(tmp_path / "car.png")
+    own, sample = (python("-m", "lpd.detect", "--benchmark", *inputs).stdout for inputs in (["car.png"], []))
+    assert json.loads(own).keys() >= {"plates", "isa", "milliseconds"}
+    assert {json.loads(line)["height"] for line in sample.splitlines()} == {240, 480, 720, 1080, 2160}

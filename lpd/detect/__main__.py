@@ -22,6 +22,11 @@ def main() -> int:
     detector = Detector(
         args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
     )
+    if not args.inputs:
+        from .benchmark import time_sample
+
+        for timing in time_sample(detector):
+            write_record(timing)
     outputs = [folder for folder in (args.draw, args.crops, args.explain) if folder]
     sources = list_sources(args.inputs, outputs)
     for folder in outputs:
@@ -62,6 +67,10 @@ def search_picture(name: str, detector: Detector, args: argparse.Namespace) -> R
             if args.crops:
                 for plate, path in zip(record["plates"], save_crops(args.crops, stem, pixels, plates)):
                     plate["crop"] = str(path)
+        if args.benchmark:
+            from .benchmark import timings
+
+            record.update(timings(detector, pixels))
         if args.explain:
             from .explain import save_stages
 

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "inputs",
-        nargs="+",
+        nargs="*",
         metavar="INPUT",
         help="a picture, a folder of them, a video, an RTSP or HTTP URL, /dev/videoN, or - for standard input",
     )
@@ -53,8 +53,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--draw", type=Path, metavar="DIR", help="save each picture with its plates and zones drawn")
     parser.add_argument("--crops", type=Path, metavar="DIR", help="save each plate, straightened")
     parser.add_argument("--explain", type=Path, metavar="DIR", help="save each stage of the search as a picture")
+    parser.add_argument("--benchmark", action="store_true", help="time this box, on your pictures or on a sample")
     add_video_options(parser)
     args = parser.parse_args()
+    if not (args.inputs or args.benchmark):
+        parser.error("give at least one INPUT")
+    if args.benchmark and any(map(is_video, args.inputs)):
+        parser.error("--benchmark is for pictures; with --events, a camera's status lines give its frame rate")
     if len(args.inputs) > 1 and any(is_url(name) or is_device(name) for name in args.inputs):
         parser.error("a camera never ends, so it must be the only input: run one lpd for each")
     if args.explain and any(map(is_video, args.inputs)):

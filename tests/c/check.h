@@ -10,7 +10,7 @@
 
 #define CHECK(condition)                                                                           \
     ((condition) ? (void)0                                                                         \
-                 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), exit(1)))
+                 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
 
 static inline uint32_t random_below(uint32_t limit) {
     static uint64_t state = 1;

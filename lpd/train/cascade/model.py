@@ -44,7 +44,7 @@ class Refiner:
     def read(cls, fields: Fields) -> Refiner:
         width, height = fields.ints(2)
         lens = Lens(width, height, *fields.floats(4))
-        stored = [(*fields.ints(1), fields.filters()) for _ in range(*fields.ints(1))]
+        stored = [(fields.ints(1)[0], fields.filters()) for _ in range(*fields.ints(1))]
         layers = tuple((stride, Filters(filters.weights, filters.biases - 0.5)) for stride, filters in stored)
         corners, _degree, (bias,), vectors = fields.filters(), fields.ints(1), fields.floats(1), fields.filters()
         verdict = Filters(vectors.weights.sum(0, keepdims=True), vectors.biases.sum(keepdims=True) + bias)

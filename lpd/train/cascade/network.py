@@ -39,18 +39,10 @@ class _Layer(nn.Module):
         return (self.norm(x) if self.norm else x).relu_()
 
     def folded(self) -> tuple[np.ndarray, np.ndarray]:
-        weight, bias = self.weight, self.bias
-        if norm := self.norm:
-            weight, bias = nn.utils.fusion.fuse_linear_bn_weights(
-                weight,
-                None,
-                norm.running_mean,
-                norm.running_var,
-                norm.eps,
-                norm.weight,
-                norm.bias,  # type: ignore[arg-type]
-            )
-        return _numpy(weight), _numpy(bias)
+        if not self.norm:
+            return _numpy(self.weight), _numpy(self.bias)
+        gain = _numpy(self.norm.weight) / np.sqrt(_numpy(self.norm.running_var) + self.norm.eps)
+        return _numpy(self.weight) * gain[:, None], _numpy(self.norm.bias) - gain * _numpy(self.norm.running_mean)
 
 
 def _numpy(tensor: Tensor | None) -> np.ndarray:
@@ -100,7 +92,7 @@ class Network(nn.Module):
     def of(cls, refiner: Refiner) -> Network:
         """The network that a model file holds, ready to be trained further."""
         network = cls(refiner.lens, [(len(filters.biases), stride) for stride, filters in refiner.layers], False)
-        values = {}
+        values: dict[str, np.ndarray] = {}
         for index, (_, filters) in enumerate(refiner.layers):
             biases = filters.biases + (0 if index else CROP_MEAN * filters.weights.sum(1))
             values |= {f"body.{index}.weight": filters.weights, f"body.{index}.bias": biases / _UNIT}
