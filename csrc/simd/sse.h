@@ -2,7 +2,6 @@
 #include <immintrin.h>
 
 #define LANES 16
-#define TILE 2
 #define V(name) _mm_##name
 #define BITS(name) _mm_##name##_si128
 #include "inline.h"

@@ -1,11 +1,28 @@
 /* What SSE2 has to do the long way, for lack of SSSE3's byte shuffle and byte multiply. */
 
+OP bytes pick(bytes mask, bytes no, bytes yes) {
+    return _mm_xor_si128(no, _mm_and_si128(mask, _mm_xor_si128(no, yes)));
+}
+
+OP bytes has_bit(bytes v, uint8_t bit) {
+    return _mm_cmpeq_epi8(_mm_and_si128(v, splat(bit)), splat(bit));
+}
+
+/* One of four entries, each of which fills a quarter of `four`, by the index's low bits. */
+OP bytes pick_of_four(bytes four, bytes odd, bytes upper) {
+    return pick(upper, pick(odd, _mm_shuffle_epi32(four, 0x00), _mm_shuffle_epi32(four, 0x55)),
+                pick(odd, _mm_shuffle_epi32(four, 0xaa), _mm_shuffle_epi32(four, 0xff)));
+}
+
 OP bytes lookup(const uint8_t table[16], bytes index) {
-    uint8_t lanes[16];
-    store(lanes, index);
-    for (int i = 0; i < 16; i++)
-        lanes[i] = table[lanes[i]];
-    return load(lanes);
+    bytes all = load(table), odd = has_bit(index, 1), upper = has_bit(index, 2), eights[2];
+    for (int i = 0; i < 2; i++) {
+        bytes pairs = i ? _mm_unpackhi_epi8(all, all) : _mm_unpacklo_epi8(all, all);
+        eights[i] =
+            pick(has_bit(index, 4), pick_of_four(_mm_unpacklo_epi16(pairs, pairs), odd, upper),
+                 pick_of_four(_mm_unpackhi_epi16(pairs, pairs), odd, upper));
+    }
+    return pick(has_bit(index, 8), eights[0], eights[1]);
 }
 
 /* Four perfect shuffles of 48 bytes sort them by their place modulo three. */
