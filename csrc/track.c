@@ -3,12 +3,11 @@
 #include "numbers.h"
 #include "zones.h"
 
-/* Likenesses. Two plates of one style seldom reach the first. */
-#define SAME_PLATE 0.7f
+/* Likenesses. Two plates of one style seldom reach SAME_PLATE. */
 #define AKIN 0.4f
-#define SAME_SQUARE_PLATE 0.8f /* with fewer characters in a row, there is less to differ */
-#define SAME_HALF 0.8f
+#define SAME_PLATE 0.7f
 #define FIRM 0.8f
+#define CERTAIN 0.88f
 
 /* Speeds. What is slower than the first is a box's jitter; the last is about 50 km/h. */
 #define LEAST_SPEED 0.6f
@@ -49,9 +48,19 @@ static lpd_pose flank_pose(const lpd_track *track, lpd_point plate, int side) {
     return (lpd_pose){{x, plate.y - size / 2}, {2.4f * size, 0}, {0, 3 * size}};
 }
 
+/* A square plate has fewer characters in a row to differ, and a standing one less cause to change.
+ */
 static float least_likeness(const lpd_track *track) {
     int square = track->plate.box.width < 1.7f * track->plate.box.height;
-    return clamp_float(0.85f * track->usual, AKIN, square ? SAME_SQUARE_PLATE : SAME_PLATE);
+    int standing = track->sightings > 1 && speed_of(track) < LEAST_SPEED;
+    float least = square && standing ? CERTAIN : square || standing ? FIRM : SAME_PLATE;
+    return clamp_float(CERTAIN * track->usual, AKIN, least);
+}
+
+/* Whether following found the plate, or half of it. */
+static int is_recognised(const lpd_track *track) {
+    return track->match.whole >= least_likeness(track) ||
+           track->match.half >= max_float(0.93f * track->usual, FIRM);
 }
 
 static lpd_point expected(const lpd_track *track, const lpd_moment *now) {
@@ -121,7 +130,8 @@ lpd_box lpd_track_follow(lpd_track *track, const lpd_moment *now) {
 }
 
 int lpd_track_is_firm(const lpd_track *track, const lpd_moment *now) {
-    return track->passage && track->match.whole >= FIRM && now->time - track->sighted < BLINK / 2;
+    return track->passage && track->match.whole >= max_float(FIRM, least_likeness(track)) &&
+           now->time - track->sighted < BLINK / 2;
 }
 
 /* Moves the plate's supposed place to where the vehicle's flanks put it, if either is found. */
@@ -148,12 +158,16 @@ static float off_course(const lpd_track *track, const lpd_moment *now, lpd_point
     return distance(point, (lpd_point){from.x + along * x, from.y + along * y});
 }
 
-/* Corners are a few per cent off, which at the plate's ends is a whole stroke. */
-static float likeness_at(const lpd_track *track, const lpd_moment *now, lpd_pose pose) {
+/* Tries the track's own shape at the box's centre, then the box's. Corners are a few per cent off,
+ * which at the plate's ends is a whole stroke. */
+static float likeness_at(const lpd_track *track, const lpd_moment *now, lpd_pose pose,
+                         float enough) {
     static const float stretches[] = {1, 0.95f, 1.05f, 0.9f, 1.1f};
-    float best = 0;
-    for (int i = 0; i < 5 && best < least_likeness(track); i++) {
-        lpd_pose tried = pose;
+    lpd_pose tried = {pose.centre, track->pose.across, track->pose.down};
+    tried.centre = recognise(track, now, &tried).centre; /* to a fraction of a sample */
+    float best = recognise(track, now, &tried).whole;
+    for (int i = 0; i < 5 && best < enough; i++) {
+        tried = pose;
         stretch(&tried.across, stretches[i], stretches[i]);
         best = max_float(best, recognise(track, now, &tried).whole);
     }
@@ -180,7 +194,7 @@ static int keeps_shape(const lpd_track *track, const lpd_moment *now, lpd_box bo
     int narrowed = width < 0.75f && height > 1.2f * width;
     if (track->match.whole >= FIRM && speed_of(track) < LEAST_SPEED)
         return width < 1.15f;
-    return width * height < 1 && (narrowed || track->match.half >= SAME_HALF);
+    return width * height < 1 && (narrowed || track->match.half >= FIRM);
 }
 
 /* Whether a box is where a hidden, moving plate cannot be: then it is the next vehicle's. */
@@ -201,43 +215,44 @@ float lpd_track_fit(const lpd_track *track, const lpd_moment *now, const lpd_pla
     int unbroken = now->time - track->last_seen < clamp_float(1.5f * now->interval, BLINK, 1);
     int moving = speed_of(track) > 2 * LEAST_SPEED;
     if (in_place && ratio < 2 &&
-        (track->match.whole >= least_likeness(track) || track->match.half >= SAME_HALF ||
-         (unbroken && (moving || !track->passage))))
+        (is_recognised(track) || (unbroken && (moving || !track->passage))))
         return max_float(track->match.whole, AKIN) + nearness;
 
     if (moving && track->passage && is_left_behind(track, now, pose.centre))
         return 0;
-    float swerve = track->sightings < 2 ? TOP_SPEED : SWERVE + speed_of(track) / 2;
     float astray = off_course(track, now, pose.centre) / size;
     float adrift = (float)fmin(now->time - track->last_seen, LONGEST_GUESS);
-    if (astray > 1 + swerve * adrift || ratio > 1.6f + 4 * min_float(adrift, 0.5f))
+    int unknown = track->sightings < 2;
+    int likely = astray < 1 + (unknown ? TOP_SPEED : SWERVE + speed_of(track) / 2) * adrift;
+    int possible = unbroken && astray < 1 + TOP_SPEED * adrift;
+    if (!(likely || possible) || ratio > 1.6f + 4 * min_float(adrift, 0.5f))
         return 0;
-    float likeness = likeness_at(track, now, pose);
-    int on_course =
-        unbroken && !in_place && (astray < 1 + speed_of(track) * gap / 4 || track->sightings < 2);
-    return likeness >= (on_course ? AKIN : least_likeness(track)) ? likeness + nearness : 0;
+    int on_course = unbroken && (unknown || (moving && astray < 1 + speed_of(track) * gap / 4));
+    float least = max_float(on_course ? AKIN : least_likeness(track), likely ? 0 : FIRM);
+    float likeness = likeness_at(track, now, pose, max_float(least, SAME_PLATE));
+    return likeness >= least ? likeness + nearness : 0;
 }
 
 int lpd_track_may_own(const lpd_track *track, const lpd_moment *now, const lpd_track *rival) {
-    lpd_box box = lpd_track_box(track);
     float size = size_of(track), age = (float)(now->time - rival->first_seen);
-    if (lpd_box_overlap(lpd_box_grown(box, size, 1.5f * size), rival->plate.box) < 0.5f)
+    lpd_box box = lpd_track_box(track), around = lpd_box_grown(box, size, 1.5f * size);
+    if (lpd_box_overlap(around, rival->first.box) < 0.5f ||
+        lpd_box_overlap(around, rival->plate.box) < 0.5f)
         return 0;
     if (track->state == LPD_TRACK_SEEN) /* a badge or a grille, if it does not last */
         return rival->evidence < 4;
-    if (track->state == LPD_TRACK_COVERED && size_of(rival) < 0.85f * size)
+    if (track->state == LPD_TRACK_COVERED && size_of(rival) < 0.8f * size)
         return age < WAIT_IF_LOST;
     return age < RIVAL_WAIT &&
            (track->state == LPD_TRACK_COVERED || lpd_box_overlap(box, rival->plate.box) > 0.5f);
 }
 
 int lpd_track_take_over(lpd_track *track, const lpd_track *rival) {
-    float gap = (float)(rival->first_seen - track->last_seen);
-    if (track->state == LPD_TRACK_SEEN || gap <= 0 || gap > BLINK ||
-        speed_of(rival) < 2 * LEAST_SPEED ||
-        lpd_box_overlap(lpd_box_grown(track->sighting.box, size_of(track), size_of(track)),
-                        rival->first.box) < 0.5f ||
-        size_of(rival) < 0.7f * size_of(track))
+    float gap = (float)(rival->first_seen - track->last_seen), size = size_of(track);
+    int next = track->state != LPD_TRACK_SEEN && gap > 0 && gap < BLINK;
+    lpd_box reach = lpd_box_grown(track->sighting.box, size, size);
+    if (!next || speed_of(rival) < 2 * LEAST_SPEED || size_of(rival) < 0.7f * size ||
+        lpd_box_overlap(reach, rival->first.box) < 0.5f)
         return 0;
     lpd_track old = *track;
     *track = *rival;
@@ -354,7 +369,8 @@ void lpd_track_missed(lpd_track *track, const lpd_moment *now, int taken) {
     lpd_point place = track->match.centre;
     int near = distance(place, lpd_pose_of(track->plate.corners).centre) < size_of(track) / 2;
     track->evidence = max_float(track->evidence - 0.5f, 0);
-    if (track->passage && !taken && track->match.whole >= SAME_PLATE &&
+    if (track->passage && !taken &&
+        track->match.whole >= max_float(SAME_PLATE, least_likeness(track)) &&
         (near || is_watched(now, place))) {
         move(track, now, place);
         mark_seen(track, now);
