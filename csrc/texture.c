@@ -6,7 +6,7 @@
 #define AMPLE_SIZE 24.0f
 /* Smaller blobs, as a share of the smallest wanted plate, are dropped unscored. */
 #define LEAST_SHARE 0.7f
-/* A plate with this score is not looked for again in a later reading. */
+/* Around a plate with this score, a later reading may not spread into the clutter. */
 #define SURE_SCORE 0.95f
 #define SNAP_DEGREES 3.0f
 #define SAME_PLATE_OVERLAP 0.5f

@@ -13,7 +13,7 @@ enum {
     PIXEL = LPD_COLOUR_BYTES,
     SHOWN_LEAST = 64
 };
-static const float LEAST_MARGINS[LPD_READINGS] = {0.4f, -0.4f};
+static const float LEAST_MARGINS[LPD_READINGS] = {0.4f, -0.25f};
 /* Of the sigmoid from margin to weight: enough to make a plate a nearly uniform bar. */
 #define STEEPNESS 8.0f
 

@@ -5,12 +5,15 @@
 #include <string.h>
 
 enum { PAPER_SEED = 5, PAPER_PITCH = 25, MOST_STEPS = 24, TIGHT_STEPS = 3, READS_PER_PIXEL = 48 };
+#define LEAST_SEED_MASS (3.3f * LPD_FULL_WEIGHT)
 #define PAPER_GROWTH 1.5f
 /* A window's growth is this at a density of 0, and rises as steeply as GROWTH_PER_DENSITY. */
-#define LEAST_GROWTH 0.55f
-#define GROWTH_PER_DENSITY 1.5f
+#define LEAST_GROWTH 0.2f
+#define GROWTH_PER_DENSITY 1.8f
 /* A window of a larger size goes to the next sheet. */
-#define LARGEST_ON_SHEET 140.0f
+#define LARGEST_ON_SHEET 100.0f
+/* A window that holds a plate and is this many times its size has spread into the clutter. */
+#define RUNAWAY_SIZE 2.0f
 #define TIGHT_GROWTH 1.1f
 #define SAME_OBJECT 0.5f
 #define LONGEST_PLATE 2.5f /* over its size */
@@ -90,7 +93,7 @@ static void sow(lpd_texture_windows *windows, lpd_plates *live) {
                 lpd_texture_ask(sheet, seed(windows, index + i), LPD_TEXTURE_LEVELS, 0);
         lpd_rect area = seed(windows, index);
         lpd_blob blob = lpd_blob_in(&sheet->scores[windows->reading], area);
-        if (blob.mass > 0) {
+        if (blob.mass >= LEAST_SEED_MASS) {
             windows->blobs[live->count] = blob;
             windows->settled[live->count] = (lpd_rect){0, 0, 0, 0};
             windows->sheets[live->count] = 0;
@@ -177,16 +180,18 @@ static lpd_blob tightened(lpd_texture_windows *windows, lpd_blob blob, int32_t *
     return blob;
 }
 
-static void drop_known(lpd_texture_windows *windows, lpd_plates *live, const lpd_plates *known,
-                       float sure) {
+static void drop_runaways(lpd_texture_windows *windows, lpd_plates *live, const lpd_plates *known,
+                          float sure) {
     int32_t kept = 0;
     for (int32_t i = 0; i < live->count; i++) {
         lpd_box box = in_image(windows, live->items[i].box);
-        int covers = 0;
-        for (int32_t j = 0; j < known->count; j++)
-            covers |= known->items[j].score >= sure &&
-                      lpd_box_overlap(box, known->items[j].box) >= SAME_OBJECT;
-        if (!covers)
+        int swallows = 0;
+        for (int32_t j = 0; j < known->count; j++) {
+            lpd_plate plate = known->items[j];
+            swallows |= plate.score >= sure && lpd_box_overlap(box, plate.box) >= SAME_OBJECT &&
+                        lpd_box_size(box) > RUNAWAY_SIZE * lpd_box_size(plate.box);
+        }
+        if (!swallows)
             live->items[kept++] = live->items[i];
     }
     windows->allowance -= live->count * known->count;
@@ -204,7 +209,7 @@ int lpd_texture_windows_climb(lpd_texture_windows *windows, const lpd_plates *kn
             show(windows, &live, step);
         if (step == 0)
             join_neighbours(windows, &live);
-        drop_known(windows, &live, known, sure);
+        drop_runaways(windows, &live, known, sure);
         int32_t before = live.count;
         moving = 0;
         for (int32_t i = 0; i < live.count && windows->allowance > 0; i++)

@@ -26,9 +26,9 @@ typedef struct {
 /* Lays out the seeds for plates of these sizes. The observer may be NULL. */
 void lpd_texture_windows_start(lpd_texture_windows *windows, lpd_texture_map *map, int32_t reading,
                                float min_size, float max_size, const lpd_observer *observer);
-/* Takes the next seeds that touch any plate pixel, usually all of them, up to their blobs.
- * Returns 0 when none is left. A window ends early if it covers one of the `known` plates (in the
- * image's pixels) whose score is at least `sure`. */
+/* Takes the next seeds that touch a plate, usually all of them, up to their blobs.
+ * Returns 0 when none is left. A window ends early if it far outgrows one of the `known` plates (in
+ * the image's pixels) whose score is at least `sure`. */
 int lpd_texture_windows_climb(lpd_texture_windows *windows, const lpd_plates *known, float sure);
 
 /* The mean weight over a blob's bar, from 0 to 1. */

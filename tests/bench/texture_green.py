@@ -10,7 +10,7 @@ from lpd.pictures import read_picture
 from lpd.train.render import Light, draw_plate, paste, random_style
 
 FRAME = 640, 480
-SPLITS = {"train": 400, "val": 100, "test": 350}  # the paper tests on 350
+SPLITS = {"train": 750, "val": 250, "test": 350}  # the paper tests on 350
 
 
 def pose(rng):

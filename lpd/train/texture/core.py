@@ -41,7 +41,7 @@ def _plane_array(plane: Any) -> np.ndarray:
 
 def margins(svm: bytes, inputs: np.ndarray) -> np.ndarray:
     """What the core makes of rows of 0 to 127 with one SVM record."""
-    padded = np.pad(inputs.astype(np.uint8), [(0, 0), (0, -inputs.shape[1] % lib.LPD_FILTER_GROUP)])
+    padded = np.pad(inputs.astype(np.uint8, order="C"), [(0, 0), (0, -inputs.shape[1] % lib.LPD_FILTER_GROUP)])
     out = np.empty(len(inputs), np.float32)
     part, kernels = core_part("svm", svm, padded.shape[1]), lib.lpd_kernels_named(ffi.NULL)
     lib.lpd_svm_score(part, kernels, ffi.from_buffer("uint8_t[]", padded), ffi.from_buffer("float[]", out), len(out))

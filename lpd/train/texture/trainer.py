@@ -22,10 +22,11 @@ from .core import READINGS, TRAITS, YES, Blob, ScoreMap, classifier_record
 from .views import View, background_views, plate_views
 from .voters import some_cells, train_voters
 
-VOTER_SIZES = 15, 44  # over an octave, so that every plate has a level
+VOTER_SIZES = 15, 52  # over an octave, so that every plate has a level
 SHEET_SIZES = 16, 130  # a larger plate needs only a few seeds on it, and is outlined on a coarser sheet
 PLATE_SIZES = 16, 280
 _SMALLEST_BLOB = 11
+_ROOM = 1.02  # a box that cuts a character does more harm than one that shows some bumper
 _GOOD_OVERLAP = 0.65  # over the 0.5 that finds a plate, so that the better of two outlines scores higher
 
 
@@ -46,7 +47,9 @@ def train(job: Job) -> bytes:
     arbitrator = job.stage("arbitrator", lambda: _arbitrator(job.rng("ballots"), voters, _views(job, SHEET_SIZES)))
     classifier = classifier_record(voters, arbitrator)
     body = classifier + job.stage("verdict", lambda: _verdicts(classifier, _views(job, PLATE_SIZES)))
-    return model_file("texture", choose_threshold(model_file("texture", 0.5, body), job.val, false_cost=0.5), body)
+    # The paper, too, accepts three false boxes for a miss. A blob that is more likely wrong than right is never shown.
+    threshold = choose_threshold(model_file("texture", 0.5, body), job.val, false_cost=0.3)
+    return model_file("texture", max(threshold, 0.5), body)
 
 
 def _views(job: Job, sizes: tuple[int, int]) -> Iterator[View]:
@@ -106,7 +109,9 @@ def _verdict(examples: list[_Example]) -> bytes:
     # Blobs of no density are no plates. That also gives the regression two classes when it has seen no mistake.
     empty = blobs[:: len(blobs) // 30 + 1] * (np.arange(TRAITS - 1) > 0)
     fits = [LogisticRegression(C=100, max_iter=2000).fit([*blobs, *empty], correct + [False] * len(empty))]
-    fits += [HuberRegressor(alpha=0.1, max_iter=2000).fit(blobs[correct], side) for side in np.transpose(stretches)]
+    fits += [
+        HuberRegressor(alpha=0.1, max_iter=2000).fit(blobs[correct], side) for side in _ROOM * np.transpose(stretches)
+    ]
     return b"".join(floats(*np.append(fit.coef_, fit.intercept_)) for fit in fits)
 
 

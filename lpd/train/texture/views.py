@@ -43,6 +43,11 @@ class View(NamedTuple):
         others = self.others if self.plate is None else [self.plate, *self.others]
         return View(np.ascontiguousarray(self.pixels[..., pick(rng, _SWAPS)]), None, others)
 
+    def repainted(self, rng: Generator) -> View:
+        """The same plate on a car of another colour."""
+        kept = ~(self.depth() <= -0.5)
+        return self._replace(pixels=np.where(kept[..., None], self.pixels, self.recoloured(rng).pixels))
+
 
 def plate_views(
     rng: Generator, pictures: Sequence[Picture], count: int, sizes: tuple[float, float], reach: float
@@ -55,15 +60,17 @@ def plate_views(
     each = count / sum(len(labels) for _, labels in plates)
     for picture, labels in plates:
         chosen = [label for label in labels for _ in range(int(each + rng.random()))]
-        image = _open(picture) if chosen else None
-        for label in chosen if image and not _is_grey(image) else ():
+        if not chosen or _is_grey(image := _open(picture)):
+            continue
+        for label in chosen:
             corners = _corners(label)
             size = max(size_of(corners), 1)
             margin = reach * size
             area = (*(corners.min(0) - margin).tolist(), *(corners.max(0) + margin).tolist())
             # A plate enlarged much further would teach only blur.
             scale = log_uniform(rng, sizes[0], max(sizes[0], min(sizes[1], 5 * size))) / size
-            yield _view(rng, image, area, scale, picture, label)
+            view = _view(rng, image, area, scale, picture, label)
+            yield view.repainted(rng) if chance(rng, 0.3) else view
 
 
 def background_views(rng: Generator, pictures: Sequence[Picture], count: int) -> Iterator[View]:
@@ -71,7 +78,9 @@ def background_views(rng: Generator, pictures: Sequence[Picture], count: int) ->
     complete = [picture for picture in pictures if picture.complete]
     for picture in complete:
         repeats = int(count / len(complete) + rng.random())
-        image = _open(picture) if repeats else None
+        if not repeats:
+            continue
+        image = _open(picture)
         for _ in range(repeats):
             whole = min(1.0, _BACKGROUND[0] / image.width, _BACKGROUND[1] / image.height)
             scale = log_uniform(rng, whole, 1.2)
