@@ -8,7 +8,9 @@
 
 typedef struct {
     int32_t patience;  /* failed proposals after which a search of 640x480 pixels ends */
-    float scout_floor; /* the least margin with which the scout passes a proposal on */
+    float vote_worth;  /* what one of a proposal's votes adds to the scout's margin at its floor */
+    float scout_floor; /* the least of that sum with which a proposal reaches the judge */
+    float scout_share; /* of the final margin */
     lpd_ferns ferns;
     lpd_refiner scout, judge;
 } lpd_cascade;

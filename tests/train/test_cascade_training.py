@@ -53,7 +53,8 @@ def samples(shipped):
 
 
 def test_a_model_trained_afresh_finds_plates(job, monkeypatch):
-    monkeypatch.setattr(ferns, "ROUNDS", (2, 6))
+    monkeypatch.setattr(ferns, "ROUNDS", (2, 4))
+    monkeypatch.setattr(ferns, "RANKING_ROUNDS", (2, 6))
     monkeypatch.setattr(trainer, "JUDGE", (trainer.JUDGE[0], trainer.SCOUT[1]))
     job = replace(job, effort=0.01)
     assert evaluate(lpd.Detector(trainer.train(job)), job.val).recall() >= 0.75

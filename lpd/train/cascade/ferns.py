@@ -15,6 +15,8 @@ from ..render.scene import bounds, centre, size_of
 from .stages import Search
 
 ROUNDS = (1, 2, 4, 8, 14, 24, 40, 64)  # the stages there are after each round of mining
+RANKING_ROUNDS = (6, 14, 28, 48, 72, 96)
+_RANKING_DECAY = 0.95  # the survivors fall with this power of the stage count
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES = (9, 38)
 _ZERO_FEATURE = (lib.LPD_PLANES - 1) * lib.LPD_WINDOW_COLUMNS
@@ -29,10 +31,8 @@ def survivors(stage_count: int) -> float:
 def train_ferns(job: Job, stock: Stock) -> np.ndarray:
     rng = job.rng("ferns")
     count = job.scaled(50000, 2000)
-    kinds = (real_tile, rendered_tile) * 14 + (close_up,)
-    tiles = (kinds[index % len(kinds)](rng, stock) for index in progress(range(count), "plates"))
-    positives = plate_windows(tiles)
-    scenes = [(decoy_tile if index % 2 else street)(rng, stock) for index in progress(range(count // 8), "streets")]
+    positives = _positives(rng, stock, count)
+    scenes = _negative_scenes(rng, stock, count // 8)
     stages = NO_STAGES
     for total in progress(ROUNDS, "ferns"):
         negatives = mine_windows(stages, scenes, count, rng)
@@ -42,6 +42,38 @@ def train_ferns(job: Job, stock: Stock) -> np.ndarray:
         stages = grow(stages, positives, negatives, rates, draw_pairs, rng, pool=pool, batch=min(count, 6000))
         say(f"ferns: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
     return stages
+
+
+def rank_ferns(job: Job, stock: Stock, first: np.ndarray) -> np.ndarray:
+    """Trains all but the first stages again, to rank what those pass rather than to reject it early.
+
+    No plate is given up on here, and every round mines fresh scenes.
+    """
+    rng, count = job.rng("ranking"), job.scaled(75000, 2000)
+    positives, stages = _positives(rng, stock, count), first[: RANKING_ROUNDS[0]]
+    for total in progress(RANKING_ROUNDS[1:], "ranking"):
+        negatives, start = mine_windows(stages, _negative_scenes(rng, stock, count // 14), count, rng), len(stages)
+        pool = job.scaled(900, 100)
+        stages = grow(
+            stages, positives, negatives, [1] * (total - start), draw_pairs, rng, pool=pool, batch=min(count, 6000)
+        )
+        sums, alive = score(stages[:start], negatives)
+        for index in range(start, total):
+            sums += score(stages[index : index + 1], negatives)[0]
+            left = (start / (index + 1)) ** _RANKING_DECAY
+            stages["floor"][index] = np.quantile(sums * alive, 1 - left)
+            alive &= sums >= stages["floor"][index]
+        say(f"ranking: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
+    return stages
+
+
+def _positives(rng: np.random.Generator, stock: Stock, count: int) -> np.ndarray:
+    kinds = (real_tile, rendered_tile) * 14 + (close_up,)
+    return plate_windows(kinds[index % len(kinds)](rng, stock) for index in progress(range(count), "plates"))
+
+
+def _negative_scenes(rng: np.random.Generator, stock: Stock, count: int) -> list[Scene]:
+    return [(decoy_tile if index % 2 else street)(rng, stock) for index in progress(range(count), "streets")]
 
 
 def plate_windows(tiles: Iterable[Scene]) -> np.ndarray:

@@ -57,16 +57,19 @@ class Cascade:
     scout: Refiner
     judge: Refiner
     threshold: float = 0.5
-    patience: int = 14
-    scout_floor: float = -2
+    # How the search weighs its stages: see lpd_cascade in csrc/cascade.h.
+    patience: int = 16
+    vote_worth: float = 0.015
+    scout_floor: float = 0
+    scout_share: float = 0.28
 
     def file(self) -> bytes:
-        search = ints(self.patience) + floats(self.scout_floor)
+        search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
         body = search + ferns_record(self.ferns) + self.scout.record() + self.judge.record()
         return model_file("cascade", self.threshold, body)
 
     @classmethod
     def read(cls, data: bytes) -> Cascade:
         fields = Fields(data[HEADER_BYTES - 4 :])
-        (threshold,), (patience,), (scout_floor,) = fields.floats(1), fields.ints(1), fields.floats(1)
-        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, patience, scout_floor)
+        (threshold,), (patience,), search = fields.floats(1), fields.ints(1), fields.floats(3)
+        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, patience, *search)

@@ -12,7 +12,7 @@ from ..job import Job
 from ..render import Stock, close_up, decoy_tile, real_tile, rendered_tile, street
 from ..report import choose_threshold
 from .adapting import adapt
-from .ferns import train_ferns
+from .ferns import rank_ferns, train_ferns
 from .harvest import harvest
 from .learner import Learner
 from .model import Cascade, Lens
@@ -46,7 +46,8 @@ def _train_afresh(job: Job, stock: Stock) -> Cascade:
     scout, judge = (Learner(Network(*design), round(POOL * min(job.effort + 0.1, 1))) for design in (SCOUT, JUDGE))
     course = Course(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
     course = run_rounds(job, course, partial(_reap, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
-    model = replace(course.current(), judge=with_svm(course.judge, job.rng("svm")))
+    ferns = job.stage("ranking", partial(rank_ferns, job, stock, ferns))
+    model = Cascade(ferns, course.scout.refiner(), with_svm(course.judge, job.rng("svm")))
     if job.val:
         _, samples = _reap(Stock(job.val), share, model, job.rng("quantising"))
         job.notes.append(quantising_note(course.judge, samples))
