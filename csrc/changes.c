@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A cell's difference is the sum of its samples'. */
-enum { CELL = 4, LEVELS = 256, LANE_TOLERANCE = 6 };
+enum { CELL = 4, LEVELS = 256, CACHE_LINE = 64, LANE_TOLERANCE = 6 };
 #define CHANGE_OVER_NOISE 2.5f
 #define LEAST_NOISE 16.0f
 #define MOST_NOISE 64.0f
@@ -71,6 +71,15 @@ lpd_status lpd_changes_start(lpd_changes *changes, const lpd_image *image, lpd_r
     return LPD_OK;
 }
 
+/* The rows are too far apart for a processor to see the next one coming. */
+static void prefetch(const uint8_t *row, int32_t bytes) {
+    for (int32_t i = 0; i < bytes; i += CACHE_LINE) {
+#ifdef __GNUC__
+        __builtin_prefetch(row + i);
+#endif
+    }
+}
+
 /* Halves one row of the frame again and again, as an image whose two rows are the same. */
 static void sample_row(lpd_changes *changes, const lpd_kernels *kernels, const lpd_image *image,
                        int32_t row) {
@@ -79,6 +88,9 @@ static void sample_row(lpd_changes *changes, const lpd_kernels *kernels, const l
     lpd_image source = *image;
     source.data += (area.y + y) * image->stride + area.x * lpd_pixel_bytes(image->format);
     source.width = area.width, source.height = 2, source.stride = 0;
+    if (y + (2 << changes->halvings) < area.height)
+        prefetch(source.data + (2 << changes->halvings) * image->stride,
+                 area.width * lpd_pixel_bytes(image->format));
     lpd_plane half = {changes->line, 0, 2, 0};
     for (int32_t i = 1; i <= changes->halvings; i++) {
         half.width = source.width / 2;

@@ -75,6 +75,13 @@ static int is_watched(const lpd_moment *now, lpd_point point) {
            lpd_zones_want(now->options->zones, now->options->zone_count, point);
 }
 
+/* Whether a box is clear of the frame's edges. */
+static int is_whole(const lpd_moment *now, lpd_box box) {
+    lpd_box room = lpd_box_grown(box, box.width / 20, box.height / 8);
+    return room.x > 0 && room.y > 0 && room.x + room.width < (float)now->image->width &&
+           room.y + room.height < (float)now->image->height;
+}
+
 void lpd_track_start(lpd_track *track, const lpd_moment *now, const lpd_plate *plate) {
     *track = (lpd_track){
         .zone = -1, .best_quality = -1, .usual = 1, .pose = lpd_pose_of(plate->corners)};
@@ -214,8 +221,8 @@ float lpd_track_fit(const lpd_track *track, const lpd_moment *now, const lpd_pla
     /* One plate cannot take another's course within a blink, so there a doubtful look will do. */
     int unbroken = now->time - track->last_seen < clamp_float(1.5f * now->interval, BLINK, 1);
     int moving = speed_of(track) > 2 * LEAST_SPEED;
-    if (in_place && ratio < 2 &&
-        (is_recognised(track) || (unbroken && (moving || !track->passage))))
+    int changing = moving || !track->passage || !is_whole(now, plate->box);
+    if (in_place && ratio < 2 && (is_recognised(track) || (unbroken && changing)))
         return max_float(track->match.whole, AKIN) + nearness;
 
     if (moving && track->passage && is_left_behind(track, now, pose.centre))
@@ -292,9 +299,7 @@ static float evidence_of(const lpd_track *track, const lpd_moment *now, float sc
 }
 
 static float quality_of(const lpd_moment *now, const lpd_plate *plate, const lpd_pose *pose) {
-    lpd_box room = lpd_box_grown(plate->box, plate->box.width / 20, plate->box.height / 8);
-    int whole = room.x > 0 && room.y > 0 && room.x + room.width < (float)now->image->width &&
-                room.y + room.height < (float)now->image->height;
+    int whole = is_whole(now, plate->box);
     return lpd_sharpness(now->image, pose) * powf(plate->score, 8) * (whole ? 1 : 1e-4f);
 }
 

@@ -180,27 +180,24 @@ static lpd_status follow_tracks(lpd_tracker *tracker, frame *work, int all) {
     return status;
 }
 
+/* Between sweeps, the changes that the last one found stand for this frame's. */
 static lpd_status search_frame(lpd_tracker *tracker, frame *work) {
-    int any = 0, following = 0;
-    for (lpd_track *track = tracker->tracks; track < tracker->tracks + LPD_MAX_TRACKS; track++) {
-        any |= track->state != LPD_TRACK_FREE;
-        following |= track->state == LPD_TRACK_SEEN && track->passage;
-    }
-    int32_t frames = following ? SWEEP_FRAMES_FOLLOWING : SWEEP_FRAMES;
+    int32_t frames = SWEEP_FRAMES;
+    for (lpd_track *track = tracker->tracks; track < tracker->tracks + LPD_MAX_TRACKS; track++)
+        if (track->state == LPD_TRACK_SEEN && track->passage)
+            frames = SWEEP_FRAMES_FOLLOWING;
     int sweep = ++tracker->unswept >= frames || work->now.interval > SLOW_FRAME;
     tracker->since_full = min_int(tracker->since_full + 1, FULL_SEARCH_FRAMES);
     int soon = sweep && tracker->since_full == FULL_SEARCH_FRAMES;
     int all = tracker->time - tracker->full_time >= (soon ? SHORTEST_FULL_GAP : LONGEST_FULL_GAP);
-    if (sweep || all)
-        tracker->unswept = 0;
-    if (!any && !sweep && !all)
-        return LPD_OK;
 
-    int32_t changed =
-        lpd_changes_update(&tracker->changes, tracker->detector->kernels, work->now.image);
     lpd_status status = LPD_OK;
-    if (all || (sweep && changed))
-        status = all ? search_all(tracker, work) : search_changes(tracker, work);
+    if (sweep || all) {
+        tracker->unswept = 0;
+        if (lpd_changes_update(&tracker->changes, tracker->detector->kernels, work->now.image) ||
+            all)
+            status = all ? search_all(tracker, work) : search_changes(tracker, work);
+    }
     if (!status)
         status = follow_tracks(tracker, work, all);
     lpd_plates_merge(&work->boxes, SAME_BOX, LPD_KEEP_BEST);

@@ -18,22 +18,27 @@ import lanes
 SIZE = 1280, 720
 
 
-def timed(call, picture, *arguments):
+def timed(results, times, call, picture, *arguments):
     picture = picture.copy()  # each call meets a frame just written, as from a camera
     start = time.thread_time()
-    return call(picture, *arguments), time.thread_time() - start
+    results.append(call(picture, *arguments))
+    times.append(time.thread_time() - start)
 
 
 def measure(name, frames, detector, wanted):
     """Counts the frames with (`wanted` true) or without a plate in a passage. Both calls go through Python."""
-    tracker, spent, count, passages = lpd.Tracker(detector), np.zeros(2), 0, 0
-    for index, (seconds, picture) in enumerate(frames):
-        events, tracking = timed(tracker.update, picture, seconds)
-        plates, searching = timed(detector.detect, picture)
-        passages += sum(1 if event.kind == "enter" else -1 for event in events)
-        if index and bool(passages and plates) == wanted:
-            spent, count = spent + np.array([tracking, searching]), count + 1
-    tracked, searched = spent / count * 1e6
+    tracker, frames = lpd.Tracker(detector), list(frames)
+    events, tracking, plates, searching = [], [], [], []
+    # Each takes a second of video in turn, so that neither runs in caches that the other has just warmed.
+    for start in range(0, len(frames), 25):
+        for seconds, picture in frames[start : start + 25]:
+            timed(events, tracking, tracker.update, picture, seconds)
+        for _, picture in frames[start : start + 25]:
+            timed(plates, searching, detector.detect, picture)
+    passages = np.cumsum([sum(1 if event.kind == "enter" else -1 for event in some) for some in events])
+    counted = [i for i in range(1, len(frames)) if bool(passages[i] and plates[i]) == wanted]
+    tracked, searched = 1e6 * np.array([tracking, searching])[:, counted].mean(1)
+    count = len(counted)
     print(f"{name:52} {tracked:4.0f} us of {searched:4.0f}: {tracked / searched:4.0%} ({count} frames)")
 
 
