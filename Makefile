@@ -146,7 +146,7 @@ $(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/lib
 
 FUZZ_OBJECTS := $(SOURCES:%.c=$(BUILD)/fuzz/%.o)
 FUZZ_RUN = $(BUILD)/fuzz/$*.corpus -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 \
-	-print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/
+	-print_funcs=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/
 
 fuzz: $(FUZZERS)
 

@@ -3,11 +3,13 @@
 import struct
 import zlib
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lpd
+from lpd.evaluate import overlap
 from lpd.model import SHIPPED_MODELS, read_model
 from lpd.train.cascade.model import Cascade
 
@@ -62,3 +64,14 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
     (before,), (after,) = detector.detect(scene), lpd.Detector(Cascade.read(data).file()).detect(scene)
     assert after.box == pytest.approx(before.box, abs=1.5)
     assert after.score == pytest.approx(before.score, abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["cascade", "texture", "columns"])
+def test_format_version_1_still_opens_and_finds_its_plate(method):
+    """These small models are never trained again: they stand for the files that users have."""
+    folder = Path(__file__).parent / "models"
+    assert (folder / f"{method}.lpd").read_bytes()[4] == 1
+    detector = lpd.Detector(folder / f"{method}.lpd")
+    (plate,) = detector.detect(folder / "car.png")
+    assert detector.method == method
+    assert overlap(plate.box, (57, 71.6, 78, 24.8)) > 0.75

@@ -30,6 +30,5 @@ if __name__ == "__main__":
     for layout, size in LAYOUTS.items():
         header = f"YUV4MPEG2 W9 H9 F30000:1001 Ip A1:1 C{layout} XCOLORRANGE=LIMITED\n"
         Path(sys.argv[1], layout).write_bytes(header.encode() + 2 * (b"FRAME\n" + bytes(size)))
-    atheris.enabled_hooks.add("RegEx")
     atheris.Setup(sys.argv, check)
     atheris.Fuzz()
