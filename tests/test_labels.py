@@ -204,10 +204,45 @@ def test_bad_labels_are_named(read, files, message):
         read({"a.jpg": None, **files})
 
 
-@pytest.mark.parametrize(
-    ("given", "message"),
-    [("images/train", "labels seem to be in"), ("labels", "no picture"), ("gone", "No such file")],
-)
+@pytest.mark.parametrize(("given", "message"), [("labels", "no picture"), ("gone", "No such file")])
 def test_the_wrong_folder(read, given, message):
     with pytest.raises(lpd.LabelError, match=message):
         read({"images/train/a.jpg": None, "labels/train/a.txt": ROW}, given)
+
+
+@pytest.mark.parametrize(
+    ("given", "picture", "labels"),
+    [
+        ("val", "val/images/a.jpg", "val/labels/a.txt"),
+        ("val/images", "val/images/a.jpg", "val/labels/a.txt"),
+        ("images/val", "images/val/a.jpg", "labels/val/a.txt"),
+    ],
+)
+def test_a_yolo_split_is_read_as_in_the_whole_export(read, given, picture, labels):
+    keypoints = "".join(f" {x / 200} {y / 100}" for x, y in CORNERS)
+    files = {picture: None, labels: "1" + ROW[1:-1] + keypoints, "data.yaml": "kpt_shape: [4, 2]\nnames: [car, plate]"}
+    (label,) = read(files, given)[0].labels
+    assert sum(label.corners, label.box) == pytest.approx(sum(CORNERS, BOX))
+    with pytest.warns(UserWarning, match="'car'"):
+        assert read({labels: ROW}, given)[0].labels == ()
+
+
+@pytest.mark.parametrize(
+    ("picture", "labels"),
+    [
+        ("train2017/a.jpg", {"annotations/instances_train2017.json": coco()}),
+        ("data/entrée 1.jpg", {"labels.json": coco("data\\entrée 1.jpg")}),
+        ("images/train/a.jpg", {"train.json": coco()}),
+        ("JPEGImages/a.jpg", {"Annotations/a.xml": voc()}),
+        ("images/a.jpg", {"annotations.csv": "a.jpg,1,2,3,4"}),
+        ("photos/a.jpg", {"labels/a.txt": ROW}),
+    ],
+)
+def test_pictures_labelled_from_outside_are_not_plate_free(read, picture, labels):
+    with pytest.raises(lpd.LabelError, match="labels seem to be in"):
+        read({picture: None, **labels}, picture.rpartition("/")[0])
+
+
+def test_other_pictures_labels_do_not_stop_a_plate_free_folder(read):
+    files = {"lane/1.jpg": None, "site.json": coco("11.jpg"), "labels/11.txt": ROW, "out.json": '{"source": "1.jpg"}'}
+    assert read(files, "lane")[0].labels == ()

@@ -15,6 +15,7 @@ from .checks import checked_picture
 from .coco import read_coco
 from .drafts import Draft
 from .locate import PictureIndex
+from .nearby import labels_elsewhere, yolo_label_folder
 from .records import Label, Picture
 from .voc import read_voc
 from .yolo import read_yolo
@@ -55,10 +56,12 @@ def _read_tree(folder: Path) -> list[Draft]:
     pictures = list(filter(is_picture_name, files))
     index = PictureIndex(pictures)
     drafts = read_coco(files, index) or read_voc(folder, files, index) or read_yolo(folder, files, index)
+    if not drafts and (labels := yolo_label_folder(folder)):
+        drafts = read_yolo(folder, files + list(files_under(labels, _fail)), index)
     if not drafts:
         if not pictures:
             raise LabelError(f"{folder}: the folder holds no pictures")
-        _refuse_unread_labels(folder, files)
+        _refuse_unread_labels(folder, files, pictures)
         return [Draft(str(path), path) for path in pictures]
     unlabelled = sorted(set(pictures) - {draft.path for draft in drafts})
     if unlabelled:
@@ -70,7 +73,7 @@ def _read_tree(folder: Path) -> list[Draft]:
     return drafts
 
 
-def _refuse_unread_labels(folder: Path, files: list[Path]) -> None:
+def _refuse_unread_labels(folder: Path, files: list[Path], pictures: list[Path]) -> None:
     """Taking labelled pictures for plate-free ones would teach a model to reject plates."""
     for path in files:
         if _MAYBE_LABELS.fullmatch(path.name):
@@ -78,12 +81,11 @@ def _refuse_unread_labels(folder: Path, files: list[Path]) -> None:
                 f"{path}: not COCO, Pascal VOC or YOLO labels for these pictures. Export one of those formats or, "
                 "if the pictures hold no plates, move this file away"
             )
-    whole = folder.absolute()
-    for pictures in (whole, whole.parent):  # images, or images/train
-        if pictures.name.lower() in ("images", "jpegimages"):
-            for sibling in pictures.parent.iterdir():
-                if sibling.name.lower() in ("labels", "annotations", "annotations.json", "result.json"):
-                    raise LabelError(f"{folder}: its labels seem to be in {sibling}: give {pictures.parent} instead")
+    if found := labels_elsewhere(folder, pictures):
+        raise LabelError(
+            f"{folder}: its labels seem to be in {found}. Give that COCO file, or a folder that holds both pictures "
+            "and labels. If the pictures hold no plates, move their folder away"
+        )
 
 
 def _fail(error: OSError) -> NoReturn:

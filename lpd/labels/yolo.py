@@ -9,6 +9,7 @@ from ..errors import LabelError
 from .classes import keep_plates
 from .drafts import Draft, Mark, number, read_text
 from .locate import PictureIndex
+from .nearby import files_above
 
 _NAME_LIST = re.compile(r"classes\.txt|.*\.names|_darknet\.labels", re.IGNORECASE)
 _ROW = re.compile(r"\s*\d+(\s+[-+\d.,eE]+){4}")
@@ -26,8 +27,9 @@ def read_yolo(folder: Path, files: list[Path], pictures: PictureIndex) -> list[D
                 raise LabelError(f"{path}: there is no picture {path.stem!r} in the folder")
     if not labelled:
         return []
-    settings = "\n".join(read_text(path) for path in files if path.suffix.lower() in (".yaml", ".yml"))
-    names = _listed_names(files) or _yaml_names(settings)
+    names, settings = _description(files)
+    if not (names or settings):  # a split's are at the top of its export
+        names, settings = _description(files_above(folder))
     keypoints = re.search(r"^kpt_shape:[\s\[-]*\d+[\s,-]+([23])", settings, re.MULTILINE)
     drafts = []
     for path, text, picture in labelled:
@@ -35,6 +37,12 @@ def read_yolo(folder: Path, files: list[Path], pictures: PictureIndex) -> list[D
         marks = [_mark(place, row, names, int(keypoints[1]) if keypoints else 0) for place, row in rows if row]
         drafts.append(Draft(str(path), picture, marks, fractions=True))
     return keep_plates(drafts, names.values(), folder)
+
+
+def _description(files: list[Path]) -> tuple[dict[int, str], str]:
+    """The classes' names, and the text of data.yaml."""
+    settings = "\n".join(read_text(path) for path in files if path.suffix.lower() in (".yaml", ".yml"))
+    return _listed_names(files) or _yaml_names(settings), settings
 
 
 def _listed_names(files: list[Path]) -> dict[int, str]:
