@@ -1,4 +1,4 @@
-"""Tells cameras and videos from pictures by name, and keeps passwords out of what is shown."""
+"""Tells cameras and videos from pictures by name."""
 
 from __future__ import annotations
 
@@ -6,16 +6,14 @@ import os
 import re
 from pathlib import Path
 
+from .passwords import hide_secrets as hide_secrets
+from .passwords import is_address
+from .passwords import shown as shown
 from .pictures import is_picture_name
 
 STANDARD_INPUT = "-"
 _VIDEO_NAME = r"(?is).*\.(mp4|m4v|mov|mkv|webm|avi|m2?ts|ts|mpe?g|flv|wmv|asf|3gp|ogv|dav|h?26[45]|hevc|mjpe?g|y4m)"
 _VIDEO_START = rb"(?s)....ftyp(?!hei|mif|msf|avi)|\x1aE\xdf\xa3|RIFF....AVI |YUV4MPEG2"
-# After the user's name, up to the last @, whatever it holds; or a setting that cameras take in a path or query.
-_SECRETS = (
-    r"(?s)(://[^:/]*:)(.*)(?=@)",
-    r"(?i)((?:pass\w*|pwd?|loginpas|token|secret|auth|key|[?&]p)=)((?:(?!_channel=)[^&])*)",
-)
 
 
 def is_url(name: str) -> bool:
@@ -23,7 +21,8 @@ def is_url(name: str) -> bool:
 
 
 def is_other_url(name: str) -> bool:
-    return "://" in name and not is_url(name) and not os.path.exists(name)
+    """One that lpd cannot open: of another kind, or mistyped."""
+    return is_address(name) and not is_url(name)
 
 
 def is_device(name: str) -> bool:
@@ -31,32 +30,18 @@ def is_device(name: str) -> bool:
     return any(path.startswith(("/dev/video", "/dev/v4l/")) for path in (name, os.path.realpath(name)))
 
 
+def is_video_name(name: str) -> bool:
+    return bool(re.fullmatch(_VIDEO_NAME, name))
+
+
 def is_video(name: str) -> bool:
     if name == STANDARD_INPUT or is_url(name):
         return True
     if is_picture_name(Path(name)) or is_other_url(name):
         return False
-    if re.fullmatch(_VIDEO_NAME, name):
+    if is_video_name(name):
         return True
     if not (os.path.isfile(name) and os.access(name, os.R_OK)):
         return is_device(name)
     with open(name, "rb") as file:
         return bool(re.match(_VIDEO_START, file.read(16)))
-
-
-def shown(name: str) -> str:
-    """An input's name, fit for output and logs."""
-    for pattern in _SECRETS if "://" in name else ():
-        name = re.sub(pattern, r"\1***", name)
-    return name
-
-
-def hide_secrets(text: str, name: str) -> str:
-    """Takes a URL's secrets out of another program's message, which may quote them decoded or in pieces."""
-    from urllib.parse import unquote
-
-    secrets = [match[2] for pattern in _SECRETS for match in re.finditer(pattern, name)] if "://" in name else []
-    pieces = {piece for secret in secrets for piece in (secret, unquote(secret), *re.split("[/?#@:]", secret))}
-    for piece in sorted(filter(None, pieces), key=len, reverse=True):
-        text = re.sub(rf"(?<![^\W_]){re.escape(piece)}(?![^\W_])", "***", text)
-    return text

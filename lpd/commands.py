@@ -11,6 +11,7 @@ from typing import Callable, NoReturn
 
 from .errors import Error, ModelError, OptionError
 from .model import DEFAULT_MODEL, SHIPPED_MODELS
+from .passwords import hide_secrets
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def run(main: Callable[[], int]) -> NoReturn:
     """Exits with what `main` returns, or with a message rather than a traceback."""
+    # Python gives None for a stream that was closed, as by `2>&-`.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata that we do not use
     warnings.showwarning = lambda message, *_, **__: print(f"lpd: warning: {message}", file=sys.stderr)
     try:
@@ -38,7 +41,7 @@ def run(main: Callable[[], int]) -> NoReturn:
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except (Error, OSError, MemoryError) as error:
-        print(f"lpd: {explain(error)}", file=sys.stderr)
+        print(f"lpd: {hide_secrets(explain(error), *sys.argv[1:])}", file=sys.stderr)
         status = 2 if isinstance(error, (ModelError, OptionError)) else 1
     sys.exit(status)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import sys
-from typing import Any, Callable
+from typing import IO, Any, Callable
 
 import numpy as np
 
@@ -26,19 +27,30 @@ def eight_bits(samples: np.ndarray) -> np.ndarray:
 
 def has_deep_colour(image: Any) -> bool:
     """Whether a Pillow image is a 16-bit colour file that has not been decoded yet."""
-    unread = image.format in ("PNG", "TIFF") and image.filename and image.tile
+    unread = image.format in ("PNG", "TIFF") and image.fp and image.tile
     return bool(unread) and _raw_mode(image.tile[0]) in _LOW_BYTES
 
 
-def deep_colour(image: Any, reopen: Callable[[str], Any]) -> np.ndarray:
-    """Pillow keeps only the high bytes, which leaves 10 or 12 bits nearly black. A second pass gets the low ones."""
+def deep_colour(image: Any, reopen: Callable[[IO[bytes]], Any]) -> tuple[Any, np.ndarray]:
+    """A decoded copy of the image, and its pixels. The image is left undecoded, to give the same another time.
+
+    Pillow keeps only the high bytes, which leaves 10 or 12 bits nearly black. A second pass gets the low ones.
+    """
     raw_mode, bands = _LOW_BYTES[_raw_mode(image.tile[0])]
-    high = np.asarray(image)[..., :3]
+
+    def undecoded() -> Any:
+        image.fp.seek(0)
+        copy = reopen(io.BytesIO(image.fp.read()))
+        copy.seek(image.tell())
+        return copy
+
+    first = undecoded()
+    high = np.asarray(first)[..., :3]
     if high.max() >= 64:  # all 16 bits are in use
-        return high
-    with reopen(image.filename) as again:
-        again.tile = [_with_raw_mode(tile, raw_mode) for tile in again.tile]
-        return eight_bits(high.astype(np.uint16) << 8 | np.asarray(again)[..., bands])
+        return first, high
+    second = undecoded()
+    second.tile = [_with_raw_mode(tile, raw_mode) for tile in second.tile]
+    return first, eight_bits(high.astype(np.uint16) << 8 | np.asarray(second)[..., bands])
 
 
 def _raw_mode(tile: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Union
 
 from .errors import ModelError
 from .native import check, ffi, lib
+from .passwords import shown
 
 ModelSource = Union[str, "os.PathLike[str]", bytes]
 DEFAULT_MODEL = "cascade"
@@ -30,7 +31,8 @@ def read_model(source: ModelSource) -> bytes:
             return file.read(lib.LPD_MAX_MODEL_BYTES + 1)  # enough for the core to refuse a larger file
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise ModelError(f"{source}: {cause}. Give a model file or one of: {', '.join(SHIPPED_MODELS)}") from None
+        names = ", ".join(SHIPPED_MODELS)
+        raise ModelError(f"{shown(str(source))}: {cause}. Give a model file or one of: {names}") from None
 
 
 def load_model(data: bytes, name: str = "") -> Any:

@@ -10,12 +10,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from .depth import deep_colour, eight_bits, has_deep_colour
 from .errors import Error, OutOfMemoryError, PictureError
+from .native import lib
+from .passwords import is_address, shown
 
 # HEIC needs a Pillow plug-in. It is listed so that a phone's pictures get an error rather than being passed over.
 _PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf])", re.IGNORECASE)
@@ -39,7 +42,9 @@ def is_picture_name(path: Path) -> bool:
 
 def read_picture(path: str | os.PathLike[str]) -> np.ndarray:
     """The picture as it is shown: uint8, height x width if grey and height x width x 3 (RGB) if not."""
-    with _explained(os.fspath(path)), _open(path) as image:
+    with _explained(str(path)), _open(path) as image:
+        if max(image.size) > lib.LPD_MAX_SIDE:
+            raise PictureError(f"{path}: the picture is too large: the limit is {lib.LPD_MAX_SIDE} pixels a side")
         return _upright(image)
 
 
@@ -59,12 +64,18 @@ def pillow_pixels(image: Image.Image) -> np.ndarray:
 
 
 def _open(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
+    if is_address(str(path)):
+        raise PictureError(f"{shown(str(path))}: no such file, and a picture is not fetched from a URL")
     if os.path.isfile(path) and os.path.getsize(path) == 0:
         raise PictureError(f"{path}: the file is empty")
+    return _identify(path)
+
+
+def _identify(file: str | os.PathLike[str] | IO[bytes]) -> ImageFile.ImageFile:
     # Pillow warns from 89 megapixels, which phones exceed. Its refusal, at twice that, is our limit.
     with _warning_filters, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        image = Image.open(path)
+        image = Image.open(file)
     if image.format == "EPS":  # Pillow would hand it to Ghostscript, to be run as a program
         with image:
             raise UnidentifiedImageError
@@ -97,14 +108,15 @@ def _turn(image: Image.Image) -> tuple[bool, int, int]:
 
 
 def _upright(image: Image.Image) -> np.ndarray:
-    pixels = _pixels(image)
+    if has_deep_colour(image):
+        image, pixels = deep_colour(image, _identify)
+    else:
+        pixels = _pixels(image)
     swapped, down, across = _turn(image)
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::across])
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
-    if has_deep_colour(image):
-        return deep_colour(image, _open)
     image.load()
     if image.mode.startswith(("I", "F")):
         return eight_bits(np.asarray(image))

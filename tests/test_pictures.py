@@ -69,6 +69,9 @@ def test_16_bit_png_with_some_bits_used(tmp_path, bits, colour_type, bands):
     (tmp_path / "a.png").write_bytes(png(63, 41, 16, colour_type, [row.astype(">u2").tobytes() for row in samples]))
     pixels = np.atleast_3d(read_picture(tmp_path / "a.png"))
     np.testing.assert_array_equal(pixels, np.broadcast_to(expected, pixels.shape))
+    with Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())) as image:
+        for _ in range(2):
+            np.testing.assert_array_equal(np.atleast_3d(pillow_pixels(image)), pixels)
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -116,8 +119,9 @@ def test_damaged_exif_does_not_lose_the_picture(tmp_path, suffix):
         (encoded("JPEG")[:-200], "truncated"),
         (encoded("PNG")[:-60], "truncated"),
         (png(40000, 40000, 8, 0, [b""]), "limit is 178 megapixels"),
+        (png(40000, 4000, 8, 0, [b""]), "limit is 32768 pixels a side"),
     ],
-    ids=["missing", "empty", "text", "postscript", "cut jpeg", "cut png", "huge"],
+    ids=["missing", "empty", "text", "postscript", "cut jpeg", "cut png", "huge", "wide"],
 )
 def test_bad_files_name_the_file_and_the_cause(tmp_path, contents, cause):
     if contents is not None:

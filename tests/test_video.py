@@ -17,7 +17,6 @@ import pytest
 from PIL import Image
 
 import lpd
-from lpd.addresses import hide_secrets, shown
 from lpd.video.feed import Feed
 from lpd.video.store import Store
 from lpd.video.streams import Frame, read_y4m
@@ -243,21 +242,6 @@ def test_a_live_feed_gives_the_newest_frame():
     while feed.dropped < 99 and time.monotonic() < deadline:
         time.sleep(0.01)
     assert (feed.get(1).number, feed.dropped) == (99, 99)
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        "rtsp://admin:hunter2@camera:554/main",
-        "rtsp://admin:hunt@er2/x#y@camera/main",
-        "rtsp://admin:hunt%40er2@camera/main",
-        "http://camera/video.cgi?user=admin&pwd=hunter2&size=2",
-        "rtsp://camera:554/user=admin_password=hunter2_channel=1",
-    ],
-)
-def test_passwords_are_hidden(url):
-    for text in (shown(url), hide_secrets(f"cannot open {url}", url)):
-        assert "hunt" not in text and "er2" not in text and "camera" in text and "admin" in text
 
 
 def test_the_store_keeps_to_its_cap_and_deletes_only_its_own(tmp_path):

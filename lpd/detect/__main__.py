@@ -6,10 +6,11 @@ import argparse
 import os
 from pathlib import Path
 
-from ..addresses import is_other_url, is_video, shown
+from ..addresses import is_other_url, is_video
 from ..commands import explain, run
 from ..detector import Detector
 from ..errors import Error, OptionError
+from ..passwords import shown
 from ..pictures import read_picture
 from ..progress import counted
 from .arguments import parse_arguments
@@ -42,7 +43,7 @@ def main() -> int:
             failed |= search_video(name, detector, args)
             continue
         if not cause and is_other_url(name):
-            name, cause = shown(name), "a URL must start with rtsp://, rtsps://, http:// or https://"
+            name, cause = shown(name), "no such file, and a URL must start with rtsp://, rtsps://, http:// or https://"
         elif not cause and args.events and os.path.exists(name):
             cause = "--events needs a video or a camera"
         record = {"source": name, "error": cause} if cause else search_picture(name, detector, args)
