@@ -78,6 +78,13 @@ def image_view(
     return _describe(pixels, format, chroma)
 
 
+def check_size(width: int, height: int) -> None:
+    if max(width, height) > lib.LPD_MAX_SIDE or width * height > lib.LPD_MAX_PIXELS:
+        check(lib.LPD_ERROR_FRAME_LARGE, f"{width}x{height}")
+    if min(width, height) < lib.LPD_MIN_PLATE:
+        check(lib.LPD_ERROR_FRAME_SMALL, f"{width}x{height}")
+
+
 def _is_picture(frame: object) -> bool:
     pillow = sys.modules.get("PIL.Image")  # nobody holds a Pillow image without having imported it
     return isinstance(frame, (str, os.PathLike)) or (pillow is not None and isinstance(frame, pillow.Image))
@@ -163,10 +170,7 @@ def _split_array(frame: np.ndarray, format: str | None, width: int | None, heigh
 
 def _describe(pixels: np.ndarray, format: str, chroma: tuple[np.ndarray, ...]) -> tuple[Any, object]:
     height, width = pixels.shape[:2]
-    if width > lib.LPD_MAX_SIDE or height > lib.LPD_MAX_SIDE or width * height > lib.LPD_MAX_PIXELS:
-        check(lib.LPD_ERROR_FRAME_LARGE, f"{width}x{height}")  # before a copy can exhaust the memory
-    if min(width, height) < lib.LPD_MIN_PLATE:
-        check(lib.LPD_ERROR_FRAME_SMALL, f"{width}x{height}")
+    check_size(width, height)  # before a copy can exhaust the memory
     if pixels.strides[-1] == -1 and format in _REVERSED:  # frame[..., ::-1], the usual way from BGR to RGB
         pixels, format = pixels[..., ::-1], _REVERSED[format]
     pixels, address = _rows(pixels)

@@ -55,7 +55,9 @@ def test_a_folder_of_ordinary_files(command, save, scene, scene_box, tmp_path):
     save("in/grey.pgm", scene[:-1, :-3, 1])
     (tmp_path / "in/notes.txt").write_text("gate 2")
     (tmp_path / "in/._A.JPG").write_text("left by macOS")
-    lines, _ = command("in")
+    (tmp_path / "in/lane.mp4").touch()
+    lines, errors = command("in")
+    assert "not searched, such as in/lane.mp4" in errors
     assert [line["source"] for line in lines] == ["in/A.JPG", "in/grey.pgm", "in/day/sideways.jpg"]
     assert all(overlap(line["plates"][0]["box"], scene_box) > 0.7 for line in lines)
 
@@ -116,6 +118,7 @@ def test_options(command, save, scene, options, expected):
         (["--threshold", "nan"], "threshold"),
         (["--min-size", "90", "--max-size", "40"], "size"),
         (["--zone", "0,0,1"], "X,Y pairs"),
+        (["--zone", "0.3,0,0.7,0,0,1,1,1"], "in order"),
         (["--exclude", "0,0,640,480"], "fractions"),
         (["--model", "car.jpg"], "not an lpd model"),
         (["--draw", "car.jpg"], "cannot make the folder"),
@@ -134,6 +137,13 @@ def test_a_closed_pipe_ends_quietly(python, save):
     with open(writer, "wb") as pipe:
         result = python("-m", "lpd.detect", "car.jpg", stdout=pipe)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("closed", [1, 2])
+def test_a_closed_stream_is_no_failure(python, save, closed):
+    save("car.jpg")
+    result = python("-m", "lpd.detect", "car.jpg", preexec_fn=lambda: os.close(closed))
+    assert result.returncode == 0 and ("plates" in result.stdout) == (closed == 2)
 
 
 def test_a_terminal_shows_progress(python, save):

@@ -144,12 +144,23 @@ def test_sizes_and_threshold(scene):
         ({"zones": lpd.Zone("lane", LEFT)}, "list of lpd.Zone"),
         ({"zones": [lpd.Zone("nothing", [])]}, "zone"),
         ({"zones": [lpd.Zone("line", [(0, 0), (0.5, 0.5), (1, 1)])]}, "zone"),
+        ({"zones": [lpd.Zone("lane", LEFT), lpd.Zone("all", [(0, 0), (1, 0), (1, 1), (0, 1)], True)]}, "nothing"),
         ({"zones": [lpd.Zone("pixels", [(0, 0), (640, 0), (640, 480)])]}, "fractions"),
     ],
 )
 def test_bad_options(scene, options, cause):
     with pytest.raises(lpd.OptionError, match=cause):
         lpd.detect(scene, **options)
+
+
+def test_corners_out_of_order_are_refused():
+    with pytest.raises(lpd.OptionError, match=r"'lane'.*in order"):
+        lpd.Zone("lane", [(0.3, 0), (0.7, 0), (0, 1), (1, 1)])
+
+
+def test_a_zone_may_be_concave_or_repeat_a_point(two_cars):
+    notched = [(0, 0), (0.2, 0), (0.25, 0.1), (0.3, 0), (0.5, 0), (0.5, 1), (0.5, 1), (0, 1), (0, 0)]
+    assert sides(lpd.detect(two_cars, zones=[lpd.Zone("in", notched)]), two_cars) == ["left"]
 
 
 def test_zone_points_are_pairs():

@@ -10,17 +10,17 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from ..addresses import STANDARD_INPUT, hide_secrets, is_device, is_url, is_video
+from ..addresses import STANDARD_INPUT, is_device, is_url, is_video
 from ..commands import add_model_options
+from ..errors import OptionError
 from ..frames import FORMATS
+from ..passwords import hide_secrets
 from ..zones import Zone
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        for argument in sys.argv[1:]:
-            message = hide_secrets(message, argument)
-        super().error(message)
+        super().error(hide_secrets(message, *sys.argv[1:]))
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -50,9 +50,9 @@ def parse_arguments() -> argparse.Namespace:
             metavar="[NAME=]X,Y,X,Y,...",
             help=f"{purpose}; may be repeated",
         )
-    parser.add_argument("--draw", type=Path, metavar="DIR", help="save each picture with its plates and zones drawn")
-    parser.add_argument("--crops", type=Path, metavar="DIR", help="save each plate, straightened")
-    parser.add_argument("--explain", type=Path, metavar="DIR", help="save each stage of the search as a picture")
+    parser.add_argument("--draw", type=folder, metavar="DIR", help="save each picture with its plates and zones drawn")
+    parser.add_argument("--crops", type=folder, metavar="DIR", help="save each plate, straightened")
+    parser.add_argument("--explain", type=folder, metavar="DIR", help="save each stage of the search as a picture")
     parser.add_argument("--benchmark", action="store_true", help="time this box, on your pictures or on a sample")
     add_video_options(parser)
     args = parser.parse_args()
@@ -85,6 +85,12 @@ def add_video_options(parser: argparse.ArgumentParser) -> None:
     add("--live", action="store_true", help="standard input is a camera: take the newest frame and drop the rest")
 
 
+def folder(text: str) -> Path:
+    if not text or "://" in text:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder on this computer")
+    return Path(text)
+
+
 def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ValueError
@@ -110,4 +116,7 @@ def parse_zone(text: str, exclude: bool) -> Zone:
     if len(points) == 2:
         (left, top), (right, bottom) = points
         points = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    return Zone(name or ("excluded" if exclude else "zone"), points, exclude)
+    try:
+        return Zone(name or ("excluded" if exclude else "zone"), points, exclude)
+    except OptionError as error:
+        raise argparse.ArgumentTypeError(error) from None

@@ -22,7 +22,7 @@ _SECONDS = 0.3
 def time_sample(detector: Detector) -> Iterator[Record]:
     sample = Image.fromarray(read_picture(_SAMPLE))
     for size in _SIZES:
-        for mode in ("RGB",) if detector.method == "texture" else ("RGB", "L"):
+        for mode in ("RGB",) if detector.needs_colour else ("RGB", "L"):
             yield {"source": "sample", **timings(detector, np.asarray(sample.convert(mode).resize(size)))}
 
 

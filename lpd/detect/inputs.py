@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..addresses import STANDARD_INPUT
+from ..addresses import STANDARD_INPUT, is_video_name
 from ..files import files_under
 from ..pictures import is_picture_name
 
@@ -33,12 +33,17 @@ def _list_folder(name: str, outputs: list[Path]) -> list[Source]:
     # An output folder below the input holds an earlier run's results.
     skipped = {folder / output.relative_to(root) for output in outputs if root in output.parents}
     met: set[Path] = set()
+    videos = []
     for path in files_under(folder, lambda error: sources.append(Source(error.filename, str(error.strerror)))):
         if is_picture_name(path):
             within = skipped.intersection(path.parents) if skipped else ()
             met.update(within)
             if not within:
                 sources.append(Source(str(path)))
+        elif is_video_name(path.name):
+            videos.append(path)
+    if videos:
+        print(f"lpd: {len(videos)} video(s) not searched, such as {videos[0]}: give videos by name", file=sys.stderr)
     for output in sorted(met):
         print(f"lpd: {output}: not searched, since results are saved there", file=sys.stderr)
     return sources or [Source(name, "the folder holds no pictures")]
