@@ -8,6 +8,7 @@ from PIL import Image
 
 import lpd
 from lpd.evaluate import Tally, evaluate, overlap, save_worst
+from lpd.evaluate.__main__ import table
 from lpd.labels import Label, Picture, read_folder
 
 PATH = Path("car.jpg")
@@ -108,6 +109,10 @@ def test_the_command(python, scene, scene_box, tmp_path):
     (tmp_path / "cars/a.txt").write_text("\n0 0.5 0.5 0.1\n")
     result = python("-m", "lpd.evaluate", "cars")
     assert (result.returncode, result.stdout) == (1, "") and "cars/a.txt:2" in result.stderr
+
+
+def test_the_table_can_print_any_folder_s_name():
+    assert table([("caf\udce9 é", {"pictures": 1})]).encode().splitlines()[1].startswith(r"caf\udce9 é".encode())
 
 
 def test_real_pictures(data):

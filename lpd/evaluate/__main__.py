@@ -68,6 +68,7 @@ def figures(tally: Tally, eager: Tally) -> dict[str, float | None]:
 def table(rows: list[tuple[str, dict[str, float | None]]]) -> str:
     lines = [["Data", *(heading for heading, _ in COLUMNS.values())]]
     for name, row in rows:
+        name = name.encode(errors="backslashreplace").decode()  # a folder's name need not be valid UTF-8
         lines.append([name, *("-" if value is None else COLUMNS[key][1].format(value) for key, value in row.items())])
     widths = [max(map(len, column)) for column in zip(*lines)]
     return "\n".join("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in lines)
