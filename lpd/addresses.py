@@ -6,9 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from .passwords import hide_secrets as hide_secrets
 from .passwords import is_address
-from .passwords import shown as shown
 from .pictures import is_picture_name
 
 STANDARD_INPUT = "-"

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import VideoError
-from ..frames import FORMATS
-from ..native import check, lib
+from ..frames import FORMATS, check_size
 
 MAGIC = b"YUV4MPEG2"
 _USUAL_RATE = 25.0
@@ -44,7 +43,7 @@ def read_y4m(stream: io.BufferedIOBase, colour: bool = False) -> Iterator[Frame]
     if not (header.endswith(b"\n") and size and rate and layout):
         raise VideoError(f"the YUV4MPEG2 header lacks a sound size, rate or colour space: {header[:100]!r}")
     width, height = map(int, size.groups())
-    _check_size(width, height)
+    check_size(width, height)
     period = int(rate[2]) / int(rate[1]) if int(rate[1]) and int(rate[2]) else 1 / _USUAL_RATE
     steps, bits = _CHROMA_STEPS.get(layout[1]), int(layout[3] or 8)
     chroma = (2, -(-height // steps[1]), -(-width // steps[0])) if steps else (0, 0, 0)
@@ -69,7 +68,7 @@ def read_y4m(stream: io.BufferedIOBase, colour: bool = False) -> Iterator[Frame]
 
 
 def read_raw(stream: io.BufferedIOBase, format: str, width: int, height: int, rate: float) -> Iterator[Frame]:
-    _check_size(width, height)
+    check_size(width, height)
     chroma = 2 * ((width + 1) // 2) * ((height + 1) // 2) if format in ("i420", "nv12") else 0
     for number in itertools.count():
         first = stream.read(1)
@@ -79,13 +78,6 @@ def read_raw(stream: io.BufferedIOBase, format: str, width: int, height: int, ra
             raise VideoError("the input is empty")
         data = _read_frame(stream, width * height * FORMATS[format][1] + chroma, number, first)
         yield Frame(data, format, width, height, number, number / rate)
-
-
-def _check_size(width: int, height: int) -> None:
-    if min(width, height) < lib.LPD_MIN_PLATE:
-        check(lib.LPD_ERROR_FRAME_SMALL, f"{width}x{height}")
-    if max(width, height) > lib.LPD_MAX_SIDE or width * height > lib.LPD_MAX_PIXELS:
-        check(lib.LPD_ERROR_FRAME_LARGE, f"{width}x{height}")
 
 
 def _read_frame(stream: io.BufferedIOBase, size: int, number: int, start: bytes = b"") -> np.ndarray:
