@@ -17,6 +17,7 @@ from .stages import Search
 ROUNDS = (1, 2, 4, 8, 14, 24, 40, 64)  # the stages there are after each round of mining
 RANKING_ROUNDS = (6, 14, 28, 48, 72, 96)
 _RANKING_DECAY = 0.95  # the survivors fall with this power of the stage count
+_RAISES = (5, 12, 60, 95), (0, 10, 18, 0)  # stages, and the votes added to their floors
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES = (9, 38)
 _ZERO_FEATURE = (lib.LPD_PLANES - 1) * lib.LPD_WINDOW_COLUMNS
@@ -65,6 +66,13 @@ def rank_ferns(job: Job, stock: Stock, first: np.ndarray) -> np.ndarray:
             alive &= sums >= stages["floor"][index]
         say(f"ranking: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
     return stages
+
+
+def tightened(ferns: np.ndarray) -> np.ndarray:
+    """Raises the middle floors. A window that barely clears them seldom ends among the few peaks that are examined."""
+    ferns = ferns.copy()
+    ferns["floor"] += np.interp(np.arange(len(ferns)), *_RAISES).astype(int)
+    return ferns
 
 
 def _positives(rng: np.random.Generator, stock: Stock, count: int) -> np.ndarray:

@@ -58,7 +58,7 @@ class Cascade:
     judge: Refiner
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade.h.
-    patience: int = 16
+    patience: int = 18
     vote_worth: float = 0.015
     scout_floor: float = 0
     scout_share: float = 0.28

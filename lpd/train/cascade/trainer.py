@@ -12,7 +12,7 @@ from ..job import Job
 from ..render import Stock, close_up, decoy_tile, real_tile, rendered_tile, street
 from ..report import choose_threshold
 from .adapting import adapt
-from .ferns import rank_ferns, train_ferns
+from .ferns import rank_ferns, tightened, train_ferns
 from .harvest import harvest
 from .learner import Learner
 from .model import Cascade, Lens
@@ -36,7 +36,9 @@ def train(job: Job) -> bytes:
         model = adapt(job, Cascade.read(job.base), stock, has_plates)
     else:
         model = _train_afresh(job, stock)
-    return replace(model, threshold=choose_threshold(model.file(), job.val, default=model.threshold)).file()
+    return replace(
+        model, threshold=choose_threshold(model.file(), job.val, false_cost=1, default=model.threshold)
+    ).file()
 
 
 def _train_afresh(job: Job, stock: Stock) -> Cascade:
@@ -47,7 +49,7 @@ def _train_afresh(job: Job, stock: Stock) -> Cascade:
     course = Course(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
     course = run_rounds(job, course, partial(_reap, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
     ferns = job.stage("ranking", partial(rank_ferns, job, stock, ferns))
-    model = Cascade(ferns, course.scout.refiner(), with_svm(course.judge, job.rng("svm")))
+    model = Cascade(tightened(ferns), course.scout.refiner(), with_svm(course.judge, job.rng("svm")))
     if job.val:
         _, samples = _reap(Stock(job.val), share, model, job.rng("quantising"))
         job.notes.append(quantising_note(course.judge, samples))
