@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, required=True, metavar="FILE", help="the model; FILE.training/ gets the report")
     add("--val", nargs="+", type=Path, default=[], metavar="DATA", help="folders to choose the threshold and report on")
     add("--from", dest="base", metavar="MODEL", help="adapt this cascade model instead of starting afresh")
-    add("--loose", nargs="+", type=Path, default=[], metavar="DATA", help="those of DATA whose boxes are not tight")
+    add("--loose", nargs="+", type=Path, default=[], metavar="DATA", help="folders whose boxes are not tight")
     add("--seed", type=int, default=0, help="(default %(default)s)")
     add("--effort", type=float, default=1, help="scales the samples, and so the time (default %(default)s)")
     return parser.parse_args()
@@ -41,7 +41,7 @@ def check_arguments(args: argparse.Namespace) -> None:
     if args.output.exists() and args.output.stat().st_size and not read_model(args.output).startswith(b"LPD\x1a"):
         raise OptionError(f"--output {args.output} exists and is not a model, so it will not be replaced")
     for folder in args.loose:
-        if not any(data.resolve() in (folder.resolve(), *folder.resolve().parents) for data in args.data):
+        if not any(data.resolve() in (folder.resolve(), *folder.resolve().parents) for data in args.data + args.val):
             raise OptionError(f"--loose {folder} is not among the DATA")
 
 

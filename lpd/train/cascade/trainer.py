@@ -18,7 +18,7 @@ from .learner import Learner
 from .model import Cascade, Lens
 from .network import Network
 from .rounds import Course, run_rounds
-from .verdict import quantising_note, with_svm
+from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (64, 2), (96, 1))
@@ -36,9 +36,7 @@ def train(job: Job) -> bytes:
         model = adapt(job, Cascade.read(job.base), stock, has_plates)
     else:
         model = _train_afresh(job, stock)
-    return replace(
-        model, threshold=choose_threshold(model.file(), job.val, false_cost=1, default=model.threshold)
-    ).file()
+    return replace(model, threshold=choose_threshold(model.file(), job.val, default=model.threshold)).file()
 
 
 def _train_afresh(job: Job, stock: Stock) -> Cascade:
@@ -53,7 +51,7 @@ def _train_afresh(job: Job, stock: Stock) -> Cascade:
     if job.val:
         _, samples = _reap(Stock(job.val), share, model, job.rng("quantising"))
         job.notes.append(quantising_note(course.judge, samples))
-    return model
+    return with_extent(model, (picture for picture in job.val if set(job.loose).isdisjoint(picture.path.parents)))
 
 
 def _reap(stock: Stock, share: float, model: Cascade, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

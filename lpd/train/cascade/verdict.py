@@ -1,7 +1,8 @@
-"""Fits a refiner's SVM, and measures what quantising the refiner costs."""
+"""The judge's last touches: its SVM and its boxes' extent. Also what quantising it costs."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,13 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from ...detector import Detector
+from ...evaluate import overlap
+from ...labels import Picture
 from ..records import Filters
 from .harvest import PLATE, UNSURE
 from .learner import Learner
-from .model import Refiner
+from .model import Cascade, Refiner
 from .network import corner_errors
 from .stages import CoreRefiner
 
@@ -29,6 +33,23 @@ def with_svm(learner: Learner, rng: np.random.Generator) -> Refiner:
     platt = LogisticRegression().fit(svm.decision_function(features)[:, None], samples["label"])
     slope = platt.coef_.item()
     return replace(refiner, verdict=Filters(slope * svm.coef_ / 127, slope * svm.intercept_ + platt.intercept_))
+
+
+def with_extent(model: Cascade, tight: Iterable[Picture]) -> Cascade:
+    """Scales the corners to fit these labels. A rendered plate ends at its face, but a real label takes in the rim."""
+    detector = Detector(model.file())
+    ratios = [
+        np.divide(label.box[2:], plate.box[2:])
+        for picture in tight
+        for plate in detector.detect(picture.path)
+        for label in picture.labels
+        if overlap(plate.box, label.box) >= 0.5
+    ]
+    if len(ratios) < 100:  # too few to tell a few percent
+        return model
+    scale, corners = np.tile(np.median(ratios, 0), 4), model.judge.corners
+    corners = Filters(corners.weights * scale[:, None], corners.biases * scale)
+    return replace(model, judge=replace(model.judge, corners=corners))
 
 
 def quantising_note(learner: Learner, samples: np.ndarray) -> str:

@@ -47,7 +47,7 @@ def train_from(job: Job, model: Model, scenes: Callable[[], list[Scene]], more_f
     model = with_odds(model._replace(voting=model.voting._replace(least_iou=_LEAST_IOU)), pictures)
     least, reach = model.pairing.least_aspect / 100, model.pairing.reach_share / 100
     job.notes.append(f"Candidates are at least {least} times as wide as tall, and reach {reach} column heights.")
-    return model._replace(threshold=choose_threshold(model.file(), job.val, false_cost=1))
+    return model._replace(threshold=choose_threshold(model.file(), job.val))
 
 
 def learn_shapes(model: Model, scenes: Sequence[Scene]) -> Pairing:
