@@ -41,7 +41,8 @@ typedef enum {
     LPD_ERROR_PLATE_SIZE,
     LPD_ERROR_ZONE,
     LPD_ERROR_TIME,
-    LPD_ERROR_ISA
+    LPD_ERROR_ISA,
+    LPD_ERROR_ALL_EXCLUDED
 } lpd_status;
 
 /* A static sentence that names the cause. */
@@ -95,8 +96,8 @@ void lpd_model_free(lpd_model *model);
 const char *lpd_model_method(const lpd_model *model);
 float lpd_model_threshold(const lpd_model *model);
 
-/* A polygon in fractions of the frame. A plate is reported if its centre is in no excluded zone,
- * and in a searched one when there are any. */
+/* A polygon in fractions of the frame, whose edges do not cross. A plate is reported if its centre
+ * is in no excluded zone, and in a searched one when there are any. */
 typedef struct {
     const lpd_point *points;
     int32_t count;

@@ -40,12 +40,14 @@ const char *lpd_status_message(lpd_status status) {
     case LPD_ERROR_ZONE:
         return "a zone needs 3 to " TEXT(
             LPD_MAX_ZONE_POINTS) " points, in fractions of the frame "
-                                 "(0 to 1), around some area; there may be " TEXT(
+                                 "(0 to 1), in order around some area; there may be " TEXT(
                                      LPD_MAX_ZONES) " zones";
     case LPD_ERROR_TIME:
         return "a frame's time must be a finite number of seconds, and not before the last one's";
     case LPD_ERROR_ISA:
         return "this processor does not run the instruction set asked for (see LPD_ISA)";
+    case LPD_ERROR_ALL_EXCLUDED:
+        return "the excluded zones leave nothing to search: they overrule the searched ones";
     }
     return "unknown error";
 }

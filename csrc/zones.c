@@ -4,6 +4,29 @@
 #include "numbers.h"
 
 enum { GRID = 32 };
+#define LEAST_AREA 1e-6f
+
+/* Twice the triangle's area, with a sign for the way it turns. */
+static float turn(lpd_point a, lpd_point b, lpd_point c) {
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+/* Whether c and d are clearly on opposite sides of the line through a and b. */
+static int parts(lpd_point a, lpd_point b, lpd_point c, lpd_point d) {
+    float first = turn(a, b, c), second = turn(a, b, d);
+    return min_float(first, second) < -LEAST_AREA && max_float(first, second) > LEAST_AREA;
+}
+
+/* Corners given out of order make an hourglass, which leaves out half of what was meant. */
+static int crosses_itself(const lpd_point *p, int32_t count) {
+    for (int32_t i = 0; i + 2 < count; i++)
+        for (int32_t j = i + 2; j < count; j++) {
+            lpd_point a = p[i], b = p[i + 1], c = p[j], d = p[(j + 1) % count];
+            if (parts(a, b, c, d) && parts(c, d, a, b))
+                return 1;
+        }
+    return 0;
+}
 
 static int is_polygon(const lpd_zone *zone) {
     if (!zone->points || zone->count < 3 || zone->count > LPD_MAX_ZONE_POINTS)
@@ -14,17 +37,19 @@ static int is_polygon(const lpd_zone *zone) {
         if (!(p[i].x >= 0 && p[i].x <= 1 && p[i].y >= 0 && p[i].y <= 1))
             return 0;
         if (i >= 2)
-            area += (p[i - 1].x - p[0].x) * (p[i].y - p[0].y) -
-                    (p[i - 1].y - p[0].y) * (p[i].x - p[0].x);
+            area += turn(p[0], p[i - 1], p[i]);
     }
-    return fabsf(area) > 1e-6f;
+    return fabsf(area) > LEAST_AREA && !crosses_itself(p, zone->count);
 }
 
 lpd_status lpd_zones_check(const lpd_zone *zones, int32_t count) {
     int sound = count >= 0 && count <= LPD_MAX_ZONES && (zones || !count);
     for (int32_t i = 0; sound && i < count; i++)
         sound = is_polygon(&zones[i]);
-    return sound ? LPD_OK : LPD_ERROR_ZONE;
+    if (!sound)
+        return LPD_ERROR_ZONE;
+    lpd_box wanted = lpd_zones_bounds(zones, count);
+    return wanted.width > 0 && wanted.height > 0 ? LPD_OK : LPD_ERROR_ALL_EXCLUDED;
 }
 
 int lpd_zone_holds(const lpd_zone *zone, lpd_point point) {

@@ -37,10 +37,7 @@ class Detector:
         self._zones = zone_tuple(zones)
         # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
         self._idle = [self._new_workspace()]
-        core = self._idle[0][0]
-        if not (core.wanted.width > 0 and core.wanted.height > 0):
-            raise OptionError("the excluded zones leave nothing to search: they overrule the searched ones")
-        self._isa: str = ffi.string(lib.lpd_detector_isa(core)).decode()
+        self._isa: str = ffi.string(lib.lpd_detector_isa(self._idle[0][0])).decode()
 
     @property
     def method(self) -> str:

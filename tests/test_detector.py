@@ -154,8 +154,8 @@ def test_bad_options(scene, options, cause):
 
 
 def test_corners_out_of_order_are_refused():
-    with pytest.raises(lpd.OptionError, match=r"'lane'.*in order"):
-        lpd.Zone("lane", [(0.3, 0), (0.7, 0), (0, 1), (1, 1)])
+    with pytest.raises(lpd.OptionError, match="in order"):
+        lpd.Detector(zones=[lpd.Zone("lane", [(0.3, 0), (0.7, 0), (0, 1), (1, 1)])])
 
 
 def test_a_zone_may_be_concave_or_repeat_a_point(two_cars):

@@ -12,7 +12,6 @@ from typing import NoReturn
 
 from ..addresses import STANDARD_INPUT, is_device, is_url, is_video
 from ..commands import add_model_options
-from ..errors import OptionError
 from ..frames import FORMATS
 from ..passwords import hide_secrets
 from ..zones import Zone
@@ -116,7 +115,4 @@ def parse_zone(text: str, exclude: bool) -> Zone:
     if len(points) == 2:
         (left, top), (right, bottom) = points
         points = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    try:
-        return Zone(name or ("excluded" if exclude else "zone"), points, exclude)
-    except OptionError as error:
-        raise argparse.ArgumentTypeError(error) from None
+    return Zone(name or ("excluded" if exclude else "zone"), points, exclude)
