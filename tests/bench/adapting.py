@@ -82,9 +82,9 @@ def adapt(name, train, test):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         root, lane = Path(name), lane_with_a_sign()
-        adapt("20 pictures of an empty lane", save(root / "lane", lane(20)), save(root / "later", lane(40)))
         seen, unseen = (
             upright_plates(read_folder(DATA / f"{part}/china-ccpd")[:count])
             for part, count in (("train", 50), ("val", 100))
         )
         adapt("50 pictures of upright plates", save(root / "seen", seen), save(root / "unseen", unseen))
+        adapt("20 pictures of an empty lane", save(root / "lane", lane(20)), save(root / "later", lane(40)))

@@ -27,7 +27,7 @@ STAGES = {
 def scene():
     """A car with a white-on-blue plate, the kind that `texture` ships for."""
     rng = np.random.default_rng(1)
-    style = random_style(rng, "chinese")._replace(paper=BLUE, ink=WHITE)
+    style = random_style(rng, "chinese")._replace(paper=BLUE, ink=WHITE, border=0.02)
     pixels, corners = draw_road(rng, WIDTH, HEIGHT), rectangle(160, 180, 44, style.aspect)
     park(rng, pixels, corners)
     paste(pixels, draw_plate(rng, style), corners)

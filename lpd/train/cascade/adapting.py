@@ -6,6 +6,7 @@ plate, it is held to what it said before.
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -25,15 +26,17 @@ from .model import Cascade, Refiner
 from .network import Network, geometry_loss
 from .rounds import Course, run_rounds
 
-ROUNDS, STEPS, PEAK_RATE, POOL = 10, 120, 3e-4, 60000
+ROUNDS, STEPS, PEAK_RATE, POOL = 8, 120, 2e-4, 60000
 NEW_STAGES = 8
-_SURE = 3.5  # the margin that a verdict on the site's pictures is brought to
+# The margins that the site's plates are raised to, and its false boxes lowered to. Lowering costs other plates, so it
+# goes no further than it must, and is left to the judge.
+_PLATE_MARGIN, _FALSE_MARGIN = 4.0, -0.5
 
 
 def adapt(job: Job, base: Cascade, stock: Stock, has_plates: bool) -> Cascade:
     if has_plates:
         base = replace(base, ferns=job.stage("ferns", partial(_adapt_ferns, job, base.ferns, stock)))
-    course = Course(base, _learner(base.scout), _learner(base.judge))
+    course = Course(base, _learner(base.scout, math.inf), _learner(base.judge, _FALSE_MARGIN))
     reap = partial(_reap, job, stock, has_plates)
     return run_rounds(job, course, reap, ROUNDS, job.scaled(STEPS), PEAK_RATE).current()
 
@@ -61,16 +64,16 @@ def _reap(job: Job, stock: Stock, has_plates: bool, model: Cascade, rng: np.rand
     return [np.concatenate(pair, dtype=pair[0].dtype) for pair in zip(taught, held)]
 
 
-def _learner(refiner: Refiner) -> Learner:
-    return Learner(Network.of(refiner), POOL, partial(_loss, Network.of(refiner)), decay=0)
+def _learner(refiner: Refiner, false_margin: float) -> Learner:
+    return Learner(Network.of(refiner), POOL, partial(_loss, Network.of(refiner), false_margin), decay=0)
 
 
-def _loss(teacher: Network, corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
+def _loss(teacher: Network, false_margin: float, corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
     with torch.no_grad():
         old_corners, old_margins = teacher(samples["crop"])
     labels = torch.from_numpy(samples["label"].copy())
-    wanted = torch.where(labels == PLATE, old_margins.clamp(min=_SURE), old_margins)
-    wanted = torch.where(labels == NO_PLATE, old_margins.clamp(max=-_SURE), wanted)
+    wanted = torch.where(labels == PLATE, old_margins.clamp(min=_PLATE_MARGIN), old_margins)
+    wanted = torch.where(labels == NO_PLATE, old_margins.clamp(max=false_margin), wanted)
     drift = functional.smooth_l1_loss(corners, old_corners, reduction="none", beta=0.015).mean((1, 2))
     geometry = torch.where((labels == REHEARSED) | (labels == NO_PLATE), drift, geometry_loss(corners, samples))
     return 0.3 * functional.smooth_l1_loss(margins, wanted) + 8 * geometry.mean()
