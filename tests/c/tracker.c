@@ -6,8 +6,9 @@
 
 static long allocations;
 
-/* AddressSanitizer calls this. */
-void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
+/* AddressSanitizer calls this, if it can see it. */
+__attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volatile void *block,
+                                                                    size_t size) {
     (void)block, (void)size;
     allocations++;
 }
