@@ -138,7 +138,12 @@ def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera):
         camera.publish(width)
         lines.until("up", 10)
         print(f"{name}: up {time.monotonic() - since:.1f} s after its return")
-        assert lines.until("status")["up"]
+        # A thawed server first plays what it had buffered, and may drop the stream once more.
+        steady = 0
+        while steady < 2:
+            status = lines.until("status")
+            steady = steady + 1 if status["up"] and status["fps"] > 5 else 0
+            assert steady or time.monotonic() - since < 10 + 2, "down or stalled, two status lines past the limit"
 
     camera.server.kill()
     camera.unpublish()
@@ -157,7 +162,6 @@ def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera):
     camera.unpublish()
     lines.until("down")
     returns("resized", 800)
-    assert lines.until("status")["fps"] > 5
 
     (ffmpeg,) = children(process)
     assert len(os.listdir(f"/proc/{process.pid}/fd")) == descriptors

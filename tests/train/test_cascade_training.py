@@ -89,7 +89,7 @@ def test_the_core_follows_pytorch(shipped, samples):
         core = CoreRefiner(refiner)
         looks = [core.on_crop(crop)[0] for crop in some["crop"]]
         assert margins.std() > 1
-        assert abs(margins.numpy() - [look.margin for look in looks]).mean() < 0.15
+        assert abs(margins.numpy() - [look.margin for look in looks]).mean() < 0.05 * margins.std()
         assert abs(corners.numpy() - [look.corners for look in looks]).mean() < 0.01
 
 
@@ -109,7 +109,8 @@ def test_labels_are_in_the_crops_coordinates(shipped, samples):
     plates = samples[1][samples[1]["label"] == PLATE]
     core = CoreRefiner(shipped.judge)
     found = np.array([core.on_crop(crop)[0].corners for crop in plates["crop"]])
-    assert np.median(abs(found - plates["corners"])) < np.median(abs(UNIT_CORNERS - plates["corners"])) / 2
+    before, after = abs(UNIT_CORNERS - plates["corners"]), abs(found - plates["corners"])
+    assert np.median(after[before > 0.1]) < np.median(before[before > 0.1]) / 2
     assert (samples[1]["label"] == NO_PLATE).any()
 
 
