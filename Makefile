@@ -11,7 +11,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= build
-CFLAGS ?= -O3
+CFLAGS ?= -O3 -fno-asynchronous-unwind-tables
 FUZZ_SECONDS ?= 600
 TORCH ?= torch==2.13.0
 

@@ -22,6 +22,7 @@ from .passwords import is_address, shown
 
 # HEIC needs a Pillow plug-in. It is listed so that a phone's pictures get an error rather than being passed over.
 _PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf])", re.IGNORECASE)
+_BAND_PIXELS = 65536
 _ORIENTATION = 0x0112
 # For each EXIF orientation: whether to swap the axes, then the steps along rows and columns.
 _TURNS = {
@@ -123,4 +124,10 @@ def _pixels(image: Image.Image) -> np.ndarray:
     if image.mode in ("P", "PA"):
         image = image.convert("RGBA")
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    return np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = np.empty((image.height, image.width, 3)[: 2 if mode == "L" else 3], np.uint8)
+    # In bands that stay in the cache. One np.asarray makes two more whole copies, which take longer than decoding.
+    rows = max(_BAND_PIXELS // max(image.width, 1), 1)
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = band if band.mode == mode else band.convert(mode)
+    return pixels

@@ -1,6 +1,11 @@
 /* The one-lane vector operations. They define what every other instruction set must compute. */
 #include "tables.h"
 
+/* It runs where there are no vectors, so the compiler's own vectorising only triples its size. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-vectorize")
+#endif
+
 #define TABLE lpd_scalar_kernels
 #define NAME "scalar"
 #define TARGET
