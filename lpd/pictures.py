@@ -129,5 +129,5 @@ def _pixels(image: Image.Image) -> np.ndarray:
     rows = max(_BAND_PIXELS // max(image.width, 1), 1)
     for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        pixels[top : top + rows] = band if band.mode == mode else band.convert(mode)
+        pixels[top : top + rows] = np.asarray(band if band.mode == mode else band.convert(mode))
     return pixels
