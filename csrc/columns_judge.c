@@ -91,8 +91,7 @@ static lpd_box moved(lpd_small_rect c, const lpd_look *look, uint16_t votes[4][L
 static lpd_box with_margins(lpd_small_rect pair) {
     float across = LPD_PAIR_MARGIN_ACROSS / 100.0f * pair.height;
     float down = LPD_PAIR_MARGIN_DOWN / 100.0f * pair.height;
-    return (lpd_box){pair.x - across, pair.y - down, pair.width + 2 * across,
-                     pair.height + 2 * down};
+    return lpd_box_grown((lpd_box){pair.x, pair.y, pair.width, pair.height}, across, down);
 }
 
 /* Whole pixels, within the level and no larger than a look can take. */

@@ -100,8 +100,9 @@ lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *imag
     lpd_box wanted = detector->wanted, area = {0, 0, 0, 0};
     if (wanted.width > 0 && wanted.height > 0) {
         float across = min_float(ZONE_MARGIN * longer, 1.5f * largest), down = across / 2;
-        area = (lpd_box){wanted.x * width - across, wanted.y * height - down,
-                         wanted.width * width + 2 * across, wanted.height * height + 2 * down};
+        area = (lpd_box){wanted.x * width, wanted.y * height, wanted.width * width,
+                         wanted.height * height};
+        area = lpd_box_grown(area, across, down);
     }
     return (lpd_scope){area, options->min_size ? options->min_size : smallest, largest,
                        options->threshold};

@@ -103,11 +103,8 @@ static void sow(lpd_texture_windows *windows, lpd_plates *live) {
 }
 
 static void widen(lpd_plates *live, float margin) {
-    for (lpd_plate *window = live->items; window < live->items + live->count; window++) {
-        lpd_box b = window->box;
-        window->box =
-            (lpd_box){b.x - margin, b.y - margin, b.width + 2 * margin, b.height + 2 * margin};
-    }
+    for (lpd_plate *window = live->items; window < live->items + live->count; window++)
+        window->box = lpd_box_grown(window->box, margin, margin);
 }
 
 /* Neighbouring seeds would grow until they merged, classifying every pixel between them. */
