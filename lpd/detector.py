@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -107,7 +106,6 @@ class Detector:
         options.zones, options.zone_count = zones, len(zones)
         created = ffi.new("lpd_detector **")
         check(lib.lpd_detector_new(self._model, options, created))
-        detector = created[0]
-        # The model has to outlive the detector. ffi.gc would free a garbage cycle's members in any order.
-        weakref.finalize(detector, lambda _model: lib.lpd_detector_free(created[0]), self._model).atexit = False
+        # The destructor holds the model, which must stay loaded while a Tracker searches with this workspace.
+        detector = ffi.gc(created[0], lambda detector, _model=self._model: lib.lpd_detector_free(detector))
         return detector, ffi.new("const lpd_plate **"), ffi.new("int32_t *")
