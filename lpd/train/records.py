@@ -11,6 +11,7 @@ import numpy as np
 
 from ..native import check, ffi, lib
 
+KERNELS = lib.lpd_kernels_named(ffi.NULL)  # for calling the parts that core_part reads
 HEADER_BYTES = 28
 _FERN = np.dtype([("tests", "<i4", (lib.LPD_FERN_DEPTH, 3)), ("votes", "u1", 16)])
 STAGE = np.dtype([("ferns", _FERN, lib.LPD_FERNS_PER_STAGE), ("floor", "<i4")])

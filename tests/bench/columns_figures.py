@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
+from sections import run_sections
 
 import lpd
 from lpd.evaluate import Tally, evaluate_each
@@ -139,9 +140,4 @@ def additions():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (candidates, pictures, speed, worst, additions)}
-    if not set(sys.argv[1:]) <= set(sections):
-        sys.exit(__doc__)
-    for name in sys.argv[1:] or sections:
-        sections[name]()
-        print()
+    run_sections(__doc__, candidates, pictures, speed, worst, additions)

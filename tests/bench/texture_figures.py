@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from sections import run_sections
 from texture_green import write_splits
 from texture_measures import compare, never_classified, timed
 
@@ -109,9 +110,4 @@ def green():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (shipped, sizes, speed, worst, green)}
-    if not set(sys.argv[1:]) <= set(sections):
-        sys.exit(__doc__)
-    for name in sys.argv[1:] or sections:
-        sections[name]()
-        print(flush=True)
+    run_sections(__doc__, shipped, sizes, speed, worst, green)

@@ -9,10 +9,8 @@ import numpy as np
 
 from ...frames import image_view
 from ...native import check, ffi, lib
-from ..records import core_part, ferns_record
+from ..records import KERNELS, core_part, ferns_record
 from .model import Refiner
-
-KERNELS = lib.lpd_kernels_named(ffi.NULL)
 
 
 def _array(pointer: Any, dtype: type, count: int) -> np.ndarray:

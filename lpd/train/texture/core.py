@@ -10,7 +10,7 @@ import numpy as np
 from ...frames import image_view
 from ...native import check, ffi, lib
 from ...plates import Plate, copy_plates
-from ..records import Filters, core_part, ints, svm_record
+from ..records import KERNELS, Filters, core_part, ints, svm_record
 
 LEVELS: int = lib.LPD_TEXTURE_LEVELS
 PATTERN_VALUES: int = lib.LPD_PATTERN_VALUES
@@ -43,8 +43,8 @@ def margins(svm: bytes, inputs: np.ndarray) -> np.ndarray:
     """What the core makes of rows of 0 to 127 with one SVM record."""
     padded = np.pad(inputs.astype(np.uint8, order="C"), [(0, 0), (0, -inputs.shape[1] % lib.LPD_FILTER_GROUP)])
     out = np.empty(len(inputs), np.float32)
-    part, kernels = core_part("svm", svm, padded.shape[1]), lib.lpd_kernels_named(ffi.NULL)
-    lib.lpd_svm_score(part, kernels, ffi.from_buffer("uint8_t[]", padded), ffi.from_buffer("float[]", out), len(out))
+    part = core_part("svm", svm, padded.shape[1])
+    lib.lpd_svm_score(part, KERNELS, ffi.from_buffer("uint8_t[]", padded), ffi.from_buffer("float[]", out), len(out))
     return out
 
 
@@ -58,7 +58,7 @@ class ScoreMap:
 
     def start(self, pixels: np.ndarray, format: str = "rgb") -> ScoreMap:
         image, _owner = image_view(pixels, format)
-        check(lib.lpd_texture_map_start(self.map, self._classifier, lib.lpd_kernels_named(ffi.NULL), image, 0))
+        check(lib.lpd_texture_map_start(self.map, self._classifier, KERNELS, image, 0))
         self._whole = 0, 0, image.width, image.height
         return self
 
