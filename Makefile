@@ -17,8 +17,8 @@ TORCH ?= torch==2.13.0
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-SOURCES := $(wildcard csrc/*.c csrc/simd/*.c)
-HEADERS := $(wildcard csrc/*.h csrc/simd/*.h)
+SOURCES := $(wildcard csrc/*/*.c)
+HEADERS := $(wildcard csrc/*.h csrc/*/*.h)
 MODELS := $(wildcard models/*.lpd)
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
 CROSS := cross-aarch64-linux-gnu cross-arm-linux-gnueabihf cross-i686-linux-gnu

@@ -26,12 +26,13 @@ def declarations(header: Path, seen: set[Path]) -> str:
 
 def builder(base: Path) -> FFI:
     """The trainer and the tests call single stages, so every header is bound, not only lpd.h."""
-    headers, seen = sorted(CORE.glob("*.h")), set[Path]()
+    headers = [header for header in sorted(CORE.glob("*/*.h")) if header.parent.name != "simd"]
+    seen = set[Path]()
     ffi = FFI()
     ffi.cdef("".join(declarations(header, seen) for header in headers))
     ffi.set_source(
         "lpd._core",
-        "".join(f'#include "{header.name}"\n' for header in headers),
+        "".join(f'#include "{header.relative_to(CORE)}"\n' for header in headers),
         sources=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.c"))],
         depends=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.h"))],
         include_dirs=[str(base / "csrc")],

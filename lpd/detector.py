@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from ._native import check, ffi, lib
 from .errors import OptionError
 from .frames import image_view
 from .model import DEFAULT_MODEL, ModelSource, load_model, read_model
-from .native import check, ffi, lib
 from .plates import Plate, copy_plates
 from .zones import Zone, zone_tuple
 

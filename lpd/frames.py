@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ._native import check, ffi, lib
 from .errors import FrameError, OutOfMemoryError
-from .native import check, ffi, lib
 
 # The core's code for each format, and the bytes for a pixel in its first plane.
 FORMATS = {
@@ -91,7 +91,7 @@ def _is_picture(frame: object) -> bool:
 
 
 def _decode(picture: Any, layout: tuple[Any, ...]) -> np.ndarray:
-    from .pictures import pillow_pixels, read_picture
+    from ._io.pictures import pillow_pixels, read_picture
 
     if any(value is not None for value in layout):
         raise FrameError("a path or a Pillow image describes itself: leave out format, width, height and stride")

@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 from typing import Any, Union
 
+from ._io.passwords import shown
+from ._native import check, ffi, lib
 from .errors import ModelError
-from .native import check, ffi, lib
-from .passwords import shown
 
 ModelSource = Union[str, "os.PathLike[str]", bytes]
 DEFAULT_MODEL = "cascade"

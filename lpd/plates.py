@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from typing import Any, NamedTuple
 
-from .native import ffi
+from ._native import ffi
 
 _LPD_PLATE = struct.Struct("14f")  # one unpack is several times quicker than cffi's field access
 

@@ -6,16 +6,16 @@ import os
 import time as clock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ._native import check, ffi, lib
 from .detector import Detector
 from .errors import FrameError, OptionError
 from .frames import image_view
-from .native import check, ffi, lib
 from .plates import Plate, copy_plates
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from .cutouts import Cutout
+    from ._io.cutouts import Cutout
 
 _DIRECTIONS = ("still", "left", "right", "up", "down", "nearer", "farther")  # as in lpd_direction
 
@@ -83,7 +83,7 @@ class Tracker:
             if event.kind != lib.LPD_VIEW:
                 events.append(self._event(event))
             elif self._views is not None:
-                from .cutouts import cut_out
+                from ._io.cutouts import cut_out
 
                 self._views[event.slot] = cut_out(image, _plate(event).corners)
         return events

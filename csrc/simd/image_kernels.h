@@ -1,5 +1,5 @@
 /* Luma, shrinking and warping. */
-#include "../numbers.h"
+#include "core/numbers.h"
 
 /* The last vector steps back to end with the row, so that the caller's frame needs no padding. */
 #define EACH_VECTOR_EXACTLY(x, count)                                                              \

@@ -2,7 +2,7 @@
 #ifndef LPD_TABLES_H
 #define LPD_TABLES_H
 
-#include "../kernels.h"
+#include "simd/kernels.h"
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
 #define LPD_X86

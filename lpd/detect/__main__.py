@@ -6,13 +6,13 @@ import argparse
 import os
 from pathlib import Path
 
-from ..addresses import is_other_url, is_video
-from ..commands import explain, run
+from .._cli.commands import explain, run
+from .._cli.progress import counted
+from .._io.addresses import is_other_url, is_video
+from .._io.passwords import shown
+from .._io.pictures import read_picture
 from ..detector import Detector
 from ..errors import Error, OptionError
-from ..passwords import shown
-from ..pictures import read_picture
-from ..progress import counted
 from .arguments import parse_arguments
 from .inputs import list_sources
 from .output import Record, plate_record, write_record

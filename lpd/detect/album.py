@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image
 
-from ..commands import explain
-from ..cutouts import Cutout, cut_out
-from ..drawing import draw_plates, encode
+from .._cli.commands import explain
+from .._io.cutouts import Cutout, cut_out
+from .._io.drawing import draw_plates, encode
 from ..frames import image_view
 from ..plates import Plate
 from ..tracker import Event, unique_name

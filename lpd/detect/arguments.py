@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from ..addresses import STANDARD_INPUT, is_device, is_url, is_video
-from ..commands import add_model_options
+from .._cli.commands import add_model_options
+from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video
+from .._io.passwords import hide_secrets
 from ..frames import FORMATS
-from ..passwords import hide_secrets
 from ..zones import Zone
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from .._io.pictures import read_picture
 from ..detector import Detector
-from ..pictures import read_picture
 from .output import Record
 
 _SAMPLE = Path(__file__).with_name("sample.jpg")  # a rendered car

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from .._io.drawing import BLUE, RED, YELLOW, caption, draw_plates, encode, outline
+from .._io.files import write_new
+from .._native import check, ffi, lib
 from ..detector import Detector
-from ..drawing import BLUE, RED, YELLOW, caption, draw_plates, encode, outline
-from ..files import write_new
 from ..frames import image_view
-from ..native import check, ffi, lib
 from ..plates import Plate, copy_plates
 from ..zones import Zone
 

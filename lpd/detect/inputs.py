@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..addresses import STANDARD_INPUT, is_video_name
-from ..files import files_under
-from ..pictures import is_picture_name
+from .._io.addresses import STANDARD_INPUT, is_video_name
+from .._io.files import files_under
+from .._io.pictures import is_picture_name
 
 
 class Source(NamedTuple):

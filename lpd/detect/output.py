@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any
 
-from .. import progress
+from .._cli import progress
 from ..plates import Plate
 
 Record = dict[str, Any]

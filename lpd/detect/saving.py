@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..drawing import draw_plates, encode, straighten
-from ..files import write_new
+from .._io.drawing import draw_plates, encode, straighten
+from .._io.files import write_new
 from ..plates import Plate
 from ..zones import Zone
 

@@ -11,11 +11,11 @@ from contextlib import closing
 from datetime import datetime, timezone
 from typing import Any
 
-from ..addresses import STANDARD_INPUT, is_device, is_url
-from ..commands import explain
+from .._cli.commands import explain
+from .._io.addresses import STANDARD_INPUT, is_device, is_url
+from .._io.passwords import shown
 from ..detector import Detector
 from ..errors import Error, VideoError
-from ..passwords import shown
 from ..tracker import Event, Tracker
 from ..video.feed import End, Feed, Link
 from ..video.pipes import resize_pipe

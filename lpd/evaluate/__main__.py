@@ -8,10 +8,10 @@ import math
 import sys
 from pathlib import Path
 
-from ..commands import add_model_options, run
+from .._cli.commands import add_model_options, run
+from .._cli.progress import counted
 from ..detector import Detector
 from ..labels import read_folder
-from ..progress import counted
 from . import Tally, evaluate_each, save_worst
 
 AP_THRESHOLD = 0.05  # AP needs the detections that the working threshold leaves out

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..drawing import GREEN, RED, YELLOW, caption, encode, outline, straighten
-from ..files import write_new
-from ..pictures import read_picture
+from .._io.drawing import GREEN, RED, YELLOW, caption, encode, outline, straighten
+from .._io.files import write_new
+from .._io.pictures import read_picture
 from .tally import Box, Detection, Tally, Target, overlap
 
 _WIDTH, _HEIGHT, _COLUMNS = 320, 240, 5

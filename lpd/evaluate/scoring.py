@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from .._io.pictures import read_picture
 from ..errors import FrameError
 from ..labels import Picture
-from ..pictures import read_picture
 from .tally import Tally
 
 if TYPE_CHECKING:

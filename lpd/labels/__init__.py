@@ -8,9 +8,9 @@ import warnings
 from pathlib import Path
 from typing import NoReturn
 
+from .._io.files import files_under
+from .._io.pictures import is_picture_name
 from ..errors import LabelError
-from ..files import files_under
-from ..pictures import is_picture_name
 from .checks import checked_picture
 from .coco import read_coco
 from .drafts import Draft

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
+from .._io.pictures import picture_size
 from ..errors import LabelError, PictureError
-from ..pictures import picture_size
 from .drafts import Draft, Mark
 from .records import Label, Picture
 

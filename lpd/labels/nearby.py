@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..files import files_under
+from .._io.files import files_under
 from .drafts import read_text
 
 _LABELS = re.compile(r"(labels?|annotations?|xmls?)(\.\w+)?|result\.json", re.IGNORECASE)

@@ -7,10 +7,10 @@ import importlib
 import math
 from pathlib import Path
 
-from ..commands import run
+from .._cli.commands import run
+from .._io.files import write_atomically
 from ..detector import Detector
 from ..errors import Error, LabelError, OptionError
-from ..files import write_atomically
 from ..labels import Picture, read_folder
 from ..model import read_model
 

@@ -7,7 +7,7 @@ from typing import Callable
 
 import numpy as np
 
-from ..native import lib
+from .._native import lib
 from .records import STAGE
 
 # Draws that many candidate tests, as rows of two feature numbers.

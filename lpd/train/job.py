@@ -16,7 +16,7 @@ from typing import Any, Callable, TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from ..files import write_atomically
+from .._io.files import write_atomically
 from ..labels import Picture
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..native import check, ffi, lib
+from .._native import check, ffi, lib
 
 KERNELS = lib.lpd_kernels_named(ffi.NULL)  # for calling the parts that core_part reads
 HEADER_BYTES = 28

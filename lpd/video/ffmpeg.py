@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from ..addresses import is_device, is_url
+from .._io.addresses import is_device, is_url
+from .._io.passwords import hide_secrets
 from ..errors import Error, VideoError
-from ..passwords import hide_secrets
 from .pipes import resize_pipe
 from .streams import Frame, read_y4m
 

@@ -10,7 +10,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from ..files import write_atomically
+from .._io.files import write_atomically
 
 _BLOCK = 4096
 _SEALED = re.compile(r"(.+)\.lpd-[0-9a-f]{8}(\.png|\.jpg)")

@@ -15,9 +15,9 @@ from PIL import Image
 from scenes import DATA
 
 import lpd
+from lpd._io.pictures import read_picture
 from lpd.evaluate import evaluate, evaluate_each
 from lpd.labels import read_folder
-from lpd.pictures import read_picture
 from lpd.train.render import Light, Style, draw_plate, paste, random_style
 from lpd.train.render.lettering import spell
 from lpd.train.render.scene import rectangle

@@ -11,9 +11,9 @@ from PIL import Image
 from scenes import DATA
 
 import lpd
+from lpd._io.pictures import read_picture
 from lpd.evaluate import Tally, overlap
 from lpd.labels import read_folder
-from lpd.pictures import read_picture
 
 RNG = np.random.default_rng(0)
 

@@ -16,9 +16,9 @@ import numpy as np
 from PIL import Image
 
 import lpd
+from lpd._native import lib
 from lpd.detect import _kept_detector
 from lpd.frames import image_view
-from lpd.native import lib
 from lpd.train.render import demo_scene
 
 # ru_maxrss would count the pages of this process, from before the exec.

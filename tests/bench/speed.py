@@ -18,9 +18,9 @@ import scenes
 from PIL import Image
 
 import lpd
+from lpd._native import ffi, lib
 from lpd.frames import FORMATS, image_view
 from lpd.model import SHIPPED_MODELS, load_model, read_model
-from lpd.native import ffi, lib
 from lpd.train.records import KERNELS
 
 SIZES = (320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)

@@ -18,9 +18,9 @@ from texture_green import write_splits
 from texture_measures import compare, never_classified, timed
 
 import lpd
+from lpd._io.pictures import read_picture
 from lpd.evaluate import Tally, evaluate
 from lpd.labels import Label, read_folder
-from lpd.pictures import read_picture
 
 DATA = Path(os.environ.get("LPD_DATA") or sys.exit("set LPD_DATA to the folder with train/, val/ and test/"))
 GREEN = Path(os.environ.get("LPD_GREEN") or Path(__file__).parents[2] / "build/texture-green")

@@ -5,8 +5,8 @@ import json
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
+from lpd._io.pictures import read_picture
 from lpd.labels import read_folder
-from lpd.pictures import read_picture
 from lpd.train.render import Light, draw_plate, paste, random_style
 
 FRAME = 640, 480

@@ -5,11 +5,11 @@ import time
 import numpy as np
 
 import lpd
+from lpd._io.pictures import read_picture
+from lpd._native import ffi, lib
 from lpd.detect.explain import observe
 from lpd.evaluate import overlap
 from lpd.model import read_model
-from lpd.native import ffi, lib
-from lpd.pictures import read_picture
 from lpd.train.records import HEADER_BYTES
 from lpd.train.texture.core import ScoreMap
 

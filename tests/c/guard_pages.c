@@ -2,7 +2,7 @@
 #define _DEFAULT_SOURCE
 #include "check.h"
 
-#include "image.h"
+#include "imgproc/image.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Every instruction set gives the scalar kernels' bits, on random and on extreme input. */
 #include "check.h"
 
-#include "filters.h"
-#include "haar.h"
+#include "ml/filters.h"
+#include "ml/haar.h"
 
 enum { PITCH = 1024, SIZE = 16 * PITCH, STAGES = 5, OUTPUTS = 24, GROUPS = 5, PIXELS = 19 };
 

@@ -2,7 +2,7 @@
  * Run from the project's root, where the models are. */
 #include "search.h"
 
-#include "image.h"
+#include "imgproc/image.h"
 
 typedef struct {
     uint8_t model, isa, format, zone_count, wild;

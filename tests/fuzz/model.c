@@ -2,7 +2,7 @@
  * mutations reach the fields. */
 #include "search.h"
 
-#include "model.h"
+#include "core/model.h"
 
 enum { WIDTH = 120, HEIGHT = 56 };
 

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 import lpd
+from lpd._native import lib
 from lpd.evaluate import evaluate
 from lpd.labels import Label, Picture
-from lpd.native import lib
 from lpd.train import boosting
 from lpd.train.columns import looks, trainer
 from lpd.train.columns.candidates import judge_candidates

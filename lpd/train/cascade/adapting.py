@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...native import lib
+from ..._native import lib
 from ..boosting import grow, score
 from ..job import Job
 from ..render import Stock, decoy_tile, real_tile, rendered_tile, street

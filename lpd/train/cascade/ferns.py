@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...native import lib
+from ..._native import lib
 from ..boosting import NO_STAGES, grow, score
 from ..job import Job, progress, say
 from ..records import STAGE

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..._native import check, ffi, lib
 from ...frames import image_view
-from ...native import check, ffi, lib
 from ..records import KERNELS, core_part, ferns_record
 from .model import Refiner
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._io.pictures import read_picture
+from ..._native import lib
 from ...labels import Picture
-from ...native import lib
-from ...pictures import read_picture
 from .model import Model
 from .probe import Probe, overlaps
 from .samples import UNSURE_IOU

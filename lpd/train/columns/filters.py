@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...native import lib
+from ..._native import lib
 from ..boosting import DrawPairs
 
 LUMA, ACROSS, DOWN, SLANT = range(4)  # the tones

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...native import lib
+from ..._native import lib
 from ..records import HEADER_BYTES, STAGE, Fields, ferns_record, floats, ints, model_file
 
 

@@ -6,9 +6,9 @@ from typing import Any, Callable
 
 import numpy as np
 
+from ..._native import check, ffi, lib
 from ...frames import image_view
 from ...model import load_model
-from ...native import check, ffi, lib
 from .model import Model
 
 CANDIDATE = np.dtype(

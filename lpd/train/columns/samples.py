@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ...native import lib
+from ..._native import lib
 from ..job import Job, progress
 from ..render import Kind, Scene, Stock, decoy_tile, real_tile, rendered_tile, street
 from .model import Model

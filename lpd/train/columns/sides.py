@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...native import lib
+from ..._native import lib
 from ..boosting import DrawPairs
 from ..records import STAGE
 

@@ -9,10 +9,10 @@ from typing import Callable
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from ..._native import lib
 from ...detector import Detector
 from ...evaluate import evaluate
 from ...labels import Picture
-from ...native import lib
 from ..job import Job
 from ..render import Scene
 from ..report import choose_threshold

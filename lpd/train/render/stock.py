@@ -13,8 +13,8 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
+from lpd._io.pictures import read_picture
 from lpd.labels import Label, Picture
-from lpd.pictures import read_picture
 
 from .chance import chance, uniform
 from .scene import LEAST_SIZE, Kind, Mark, bounds, box_corners, centre, share_inside, sides, size_of

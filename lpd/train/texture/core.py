@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._native import check, ffi, lib
 from ...frames import image_view
-from ...native import check, ffi, lib
 from ...plates import Plate, copy_plates
 from ..records import KERNELS, Filters, core_part, ints, svm_record
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
+from ..._io.pictures import read_picture
 from ...labels import Label, Picture
-from ...pictures import read_picture
 from ..render.chance import chance, log_uniform, pick, uniform
 from ..render.scene import box_corners, size_of
 

@@ -1,0 +1,152 @@
+#include "cascade/cascade.h"
+
+#include "cascade/cascade_explain.h"
+#include "ml/haar.h"
+#include "core/numbers.h"
+
+enum {
+    VGA_WINDOWS = 37000,
+    PATIENCE_PER_PLATE = 4, /* won back: where there is one plate there may be more */
+    JUDGE_COST = 2,         /* a proposal that the judge turns down counts as this many failures */
+    MOST_LOOKS = 3,
+    CROWD = 3 /* after this many plates, a clear one gets a single look */
+};
+#define SAME_PLATE_OVERLAP 0.6f
+#define SETTLED_IOU 0.8f
+/* Another look seldom moves a margin by more than this. */
+#define DOUBT 2.0f
+
+typedef struct {
+    lpd_pyramid pyramid;
+    lpd_proposals proposals;
+    lpd_buffer scout, judge;
+} workspace;
+
+static void read_cascade(void *model, lpd_reader *reader) {
+    lpd_cascade *cascade = model;
+    cascade->patience = lpd_read_int(reader, 1, 256);
+    cascade->vote_worth = lpd_read_float(reader, 0, 1);
+    cascade->scout_floor = lpd_read_float(reader, -100, 100);
+    cascade->scout_share = lpd_read_float(reader, 0, 1);
+    lpd_ferns_read(&cascade->ferns, reader, LPD_WINDOW_FEATURES);
+    lpd_refiner_read(&cascade->scout, reader);
+    lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
+    lpd_refiner_read(&cascade->judge, reader);
+}
+
+lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
+                               const lpd_image *image, float min_size, float max_size) {
+    return lpd_pyramid_build(pyramid, kernels, image, min_size / LPD_WINDOW_PLATE,
+                             1.2f * max_size / LPD_WINDOW_PLATE);
+}
+
+/* Whether a proposal is for a plate already found, or a part of one. */
+static int is_known(const lpd_plates *found, const lpd_proposal *proposal, float step) {
+    lpd_point p = proposal->centre;
+    for (int32_t i = 0; i < found->count; i++) {
+        lpd_box box = found->items[i].box;
+        if (p.x > box.x && p.x < box.x + box.width && p.y > box.y && p.y < box.y + box.height &&
+            LPD_WINDOW_PLATE * step < 1.3f * lpd_box_size(box))
+            return 1;
+    }
+    return 0;
+}
+
+static int is_clockwise(const lpd_pose *pose) {
+    return pose->across.x > 0 && pose->across.x * pose->down.y > pose->across.y * pose->down.x;
+}
+
+static void mirror(lpd_point c[4]) {
+    lpd_point top = c[0], bottom = c[3];
+    c[0] = c[1], c[1] = top, c[3] = c[2], c[2] = bottom;
+}
+
+static lpd_verdict look_at(const lpd_refiner *refiner, workspace *work, const lpd_kernels *kernels,
+                           lpd_verdict guess, int mirrored) {
+    if (mirrored)
+        mirror(guess.corners);
+    lpd_pose pose = lpd_pose_of(guess.corners);
+    lpd_crop_pose(kernels, &work->pyramid, &refiner->lens, &pose, work->judge.data);
+    lpd_verdict verdict = lpd_refine(refiner, kernels, &pose, work->judge.data);
+    if (mirrored)
+        mirror(verdict.corners);
+    return verdict;
+}
+
+/* Looks again with each corrected pose until it settles. Every other look is mirrored, so the last
+ * two err differently, and their mean is better than either. */
+static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_request *request,
+                       const lpd_verdict *scouted, int hurried) {
+    lpd_verdict last = *scouted;
+    float margin = 0, share = cascade->scout_share;
+    for (int look = 0, done = 0; look < MOST_LOOKS && !done; look++) {
+        lpd_verdict next = look_at(&cascade->judge, work, request->kernels, last, look % 2);
+        float iou = lpd_box_iou(lpd_box_around(last.corners, 4), lpd_box_around(next.corners, 4));
+        float judged = look ? (last.margin + next.margin) / 2 : next.margin;
+        margin = share * scouted->margin + (1 - share) * judged;
+        int settled = look && iou > SETTLED_IOU;
+        for (int i = 0; settled && i < 4; i++)
+            next.corners[i] = (lpd_point){(last.corners[i].x + next.corners[i].x) / 2,
+                                          (last.corners[i].y + next.corners[i].y) / 2};
+        done = settled || sigmoid(margin + DOUBT) < request->threshold ||
+               (hurried && iou > SAME_PLATE_OVERLAP &&
+                sigmoid(margin - DOUBT / 2) > request->threshold);
+        last = next;
+    }
+    lpd_pose pose = lpd_pose_of(last.corners);
+    return lpd_plate_from_corners(last.corners, is_clockwise(&pose) ? sigmoid(margin) : -1);
+}
+
+static lpd_status search(const void *model, void *memory, const lpd_request *request,
+                         lpd_plates *found) {
+    const lpd_cascade *cascade = model;
+    const lpd_kernels *kernels = request->kernels;
+    workspace *work = memory;
+    if (!lpd_reserve(&work->scout, (size_t)cascade->scout.scratch_size) ||
+        !lpd_reserve(&work->judge, (size_t)cascade->judge.scratch_size) ||
+        lpd_cascade_pyramid(&work->pyramid, kernels, &request->image, request->min_size,
+                            request->max_size) ||
+        lpd_proposals_scan(&work->proposals, kernels, &cascade->ferns, &work->pyramid))
+        return LPD_ERROR_MEMORY;
+
+    if (request->observer)
+        lpd_cascade_show_scan(request, &work->pyramid, &work->proposals);
+
+    float frames = (float)work->proposals.window_count / VGA_WINDOWS;
+    int32_t full = (int32_t)((float)cascade->patience * sqrtf(max_float(frames, 1))),
+            patience = full;
+    lpd_proposal proposal;
+    while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
+        if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
+            continue;
+        lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, &cascade->scout.lens, &proposal,
+                                          work->scout.data);
+        lpd_verdict verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
+        int passed =
+            verdict.margin + cascade->vote_worth * (float)proposal.score >= cascade->scout_floor;
+        if (request->observer)
+            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, passed);
+        if (!passed) {
+            patience--;
+            continue;
+        }
+        lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);
+        int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
+        if (request->observer)
+            lpd_cascade_show_judge(request->observer, plate, added);
+        patience = added ? min_int(patience + PATIENCE_PER_PLATE, full) : patience - JUDGE_COST;
+    }
+    lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);
+    return LPD_OK;
+}
+
+static void release(void *memory) {
+    workspace *work = memory;
+    lpd_release(&work->pyramid.memory);
+    lpd_proposals_release(&work->proposals);
+    lpd_release(&work->scout);
+    lpd_release(&work->judge);
+}
+
+const lpd_method lpd_cascade_method = {
+    "cascade", 0, sizeof(lpd_cascade), sizeof(workspace), read_cascade, search, release};

@@ -1,0 +1,108 @@
+#include "cascade/channels.h"
+
+#include "core/numbers.h"
+
+#include <string.h>
+
+/* The memory, in rows of `pitch` bytes: the ring of cell rows, four dealt luma rows, the runs. */
+enum {
+    DEALT = LPD_WINDOW_ROWS * LPD_PLANES,
+    RUNS = DEALT + 16,
+    MEMORY_ROWS = RUNS + 5,
+    LEFT = LPD_BLOCK, /* where a row's first cell is */
+    MARGIN = 16,      /* cells made up on either side of the level */
+    ROWS_ABOVE = 6    /* cell rows made up above it */
+};
+
+int32_t lpd_windows_across(const lpd_plane *luma) { return (luma->width + 2) / LPD_WINDOW_STEP; }
+
+int32_t lpd_windows_down(const lpd_plane *luma) {
+    return max_int(1, (luma->height - 2) / LPD_WINDOW_STEP);
+}
+
+lpd_point lpd_window_centre(float column, float row) {
+    return (lpd_point){LPD_WINDOW_STEP * column + 1, LPD_WINDOW_STEP * row + 4};
+}
+
+lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width) {
+    /* An odd number of blocks spreads a column of cells over all the cache's sets. */
+    int32_t pitch = (LEFT + round_up(width / 4 + 1 + MARGIN, LPD_BLOCK)) | LPD_BLOCK;
+    pitch = max_int(pitch, channels->pitch);
+    int reserved = lpd_reserve(&channels->memory, (size_t)pitch * MEMORY_ROWS) != NULL;
+    channels->pitch = reserved ? pitch : 0;
+    return reserved ? LPD_OK : LPD_ERROR_MEMORY;
+}
+
+static uint8_t *memory_row(const lpd_channels *channels, int32_t index) {
+    return (uint8_t *)channels->memory.data + index * channels->pitch;
+}
+
+static uint8_t *cell_row(const lpd_channels *channels, int32_t row, int32_t pooling) {
+    int32_t place = max_int(row, 0) % LPD_WINDOW_ROWS;
+    return memory_row(channels, place * LPD_PLANES + pooling * LPD_CHANNELS) + LEFT;
+}
+
+/* Cell row r lies between the luma rows numbered 2r + 1 and 2r + 2 here. */
+static uint8_t *dealt_row(const lpd_channels *channels, int32_t number) {
+    return memory_row(channels, DEALT + number % 4 * 4);
+}
+
+static void deal(const lpd_channels *channels, int32_t number) {
+    const lpd_plane *luma = &channels->luma;
+    int32_t y = clamp_int(number - 2 * ROWS_ABOVE - 1, 0, luma->height - 1);
+    channels->kernels->deal(luma->data + y * luma->stride, dealt_row(channels, number),
+                            channels->pitch, lpd_windows_across(luma));
+}
+
+void lpd_channels_start(lpd_channels *channels, const lpd_kernels *kernels, const lpd_plane *luma,
+                        uint8_t edge_threshold) {
+    channels->kernels = kernels;
+    channels->luma = *luma;
+    channels->threshold = edge_threshold;
+    channels->rows_done = 0;
+    memset(memory_row(channels, RUNS), 0, 4 * (size_t)channels->pitch);
+    for (int32_t number = 0; number < 4; number++)
+        deal(channels, number);
+}
+
+static void add_cell_row(lpd_channels *channels) {
+    const lpd_kernels *kernels = channels->kernels;
+    int32_t row = channels->rows_done++, count = lpd_windows_across(&channels->luma) - 1;
+    ptrdiff_t pitch = channels->pitch;
+    const uint8_t *dealt[4];
+    for (int i = 0; i < 4; i++)
+        dealt[i] = dealt_row(channels, 2 * row + i);
+    uint8_t *cells = cell_row(channels, row, 0), *pairs = cell_row(channels, row, 1);
+    kernels->cells(dealt, channels->threshold, memory_row(channels, RUNS), cells, pitch, count);
+
+    /* Beyond the level its luma goes on, without edges. */
+    memset(cells - MARGIN, cells[0], MARGIN);
+    memset(cells + count, cells[count - 1], MARGIN);
+    for (int channel = 1; channel < LPD_CHANNELS; channel++)
+        memset(cells + channel * pitch + count, 0, MARGIN);
+
+    /* Unaligned loads stall on fresh stores, so other work goes between the steps. */
+    deal(channels, 2 * row + 4);
+    kernels->pool(cell_row(channels, row - 1, 0) - 7, cells - 7, 1, pairs - 7, pitch, count + 14);
+    deal(channels, 2 * row + 5);
+    kernels->pool(cell_row(channels, row - 2, 1) - 7, pairs - 7, 2, cell_row(channels, row, 2) - 6,
+                  pitch, count + 12);
+}
+
+const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
+    while (channels->rows_done < 2 * row + LPD_WINDOW_ROWS)
+        add_cell_row(channels);
+    return memory_row(channels, 0) + LEFT - LPD_WINDOW_COLUMNS / 2;
+}
+
+int32_t lpd_feature_offset(const lpd_channels *channels, int32_t row, uint32_t feature) {
+    uint32_t line = (feature / LPD_WINDOW_COLUMNS + 2 * (uint32_t)row * LPD_PLANES) % DEALT;
+    return (int32_t)line * channels->pitch + (int32_t)(feature % LPD_WINDOW_COLUMNS);
+}
+
+void lpd_channels_window(lpd_channels *channels, int32_t column, int32_t row, uint8_t *features) {
+    const uint8_t *window = lpd_channels_seek(channels, row) + column;
+    for (uint32_t first = 0; first < LPD_WINDOW_FEATURES; first += LPD_WINDOW_COLUMNS)
+        memcpy(features + first, window + lpd_feature_offset(channels, row, first),
+               LPD_WINDOW_COLUMNS);
+}

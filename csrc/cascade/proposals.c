@@ -1,0 +1,170 @@
+#include "cascade/proposals.h"
+
+#include "imgproc/gradient.h"
+#include "ml/haar.h"
+#include "core/numbers.h"
+
+#include <string.h>
+
+enum { OTSU_SAMPLES = 1500 };
+
+typedef struct {
+    uint16_t score, level, column, row;
+} peak;
+
+/* A total order, so that ties fall the same way everywhere. */
+static uint64_t rank(peak p) {
+    return (uint64_t)p.score << 48 | (uint64_t)p.level << 32 | (uint32_t)p.row << 16 | p.column;
+}
+
+/* The peaks are a heap: of thousands, only the first few are ever asked for. */
+static void sift_down(peak *heap, int32_t count, int32_t at) {
+    for (int32_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && rank(heap[child + 1]) > rank(heap[child]);
+        if (rank(heap[at]) > rank(heap[child]))
+            return;
+        peak parent = heap[at];
+        heap[at] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+/* Maps have a border of zeros. Of equal neighbours the first is the peak. */
+static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t row) {
+    const uint16_t *here = map->weights + row * map->stride;
+    const uint16_t *above = here - map->stride, *below = here + map->stride;
+    for (int32_t first = 0; first < map->width; first += 4) {
+        uint64_t four;
+        memcpy(&four, here + first, sizeof four);
+        for (int32_t x = first; four && x < first + 4; x++) {
+            uint16_t v = here[x];
+            if ((v > here[x - 1]) & (v >= here[x + 1]) & (v > above[x]) & (v >= below[x]) &&
+                v > above[x - 1] && v > above[x + 1] && v >= below[x - 1] && v >= below[x + 1])
+                *peaks++ = (peak){v, (uint16_t)level, (uint16_t)x, (uint16_t)row};
+        }
+    }
+    return peaks;
+}
+
+static lpd_status bind(lpd_proposals *proposals, const lpd_ferns *ferns) {
+    if (proposals->bound_ferns == ferns && proposals->bound_pitch == proposals->channels.pitch)
+        return LPD_OK;
+    int32_t operands = lpd_ferns_operands(ferns);
+    int32_t *offsets =
+        lpd_reserve(&proposals->offsets, LPD_RING_PHASES * (size_t)operands * sizeof *offsets);
+    proposals->bound_ferns = offsets ? ferns : NULL;
+    proposals->bound_pitch = proposals->channels.pitch;
+    for (int32_t row = 0; offsets && row < LPD_RING_PHASES; row++)
+        for (int32_t i = 0; i < operands; i++)
+            *offsets++ = lpd_feature_offset(&proposals->channels, row, ferns->features[i]);
+    return offsets ? LPD_OK : LPD_ERROR_MEMORY;
+}
+
+static lpd_status reserve_maps(lpd_proposals *proposals, const lpd_pyramid *pyramid) {
+    size_t cells = 0, most_peaks = 0;
+    proposals->window_count = 0;
+    for (int32_t i = 0; i < pyramid->count; i++) {
+        lpd_map *map = &proposals->maps[i];
+        map->width = lpd_windows_across(&pyramid->levels[i].plane);
+        map->height = lpd_windows_down(&pyramid->levels[i].plane);
+        map->stride = round_up(map->width, LPD_BLOCK) + 8;
+        cells += (size_t)map->stride * (size_t)(map->height + 3);
+        most_peaks += (size_t)(map->width / 2 + 1) * (size_t)(map->height / 2 + 1);
+        proposals->window_count += map->width * map->height;
+    }
+    uint16_t *scores = lpd_reserve(&proposals->scores, cells * sizeof *scores);
+    if (!scores || !lpd_reserve(&proposals->peaks, most_peaks * sizeof(peak)))
+        return LPD_ERROR_MEMORY;
+    for (int32_t i = 0; i < pyramid->count; i++) {
+        lpd_map *map = &proposals->maps[i];
+        map->weights = scores + 2 * map->stride;
+        scores += map->stride * (map->height + 3);
+        memset(map->weights - 2 * map->stride, 0, 2 * (size_t)map->stride * sizeof *scores);
+        memset(scores - map->stride, 0, (size_t)map->stride * sizeof *scores);
+    }
+    return LPD_OK;
+}
+
+static peak *scan_level(lpd_proposals *proposals, const lpd_kernels *kernels,
+                        const lpd_ferns *ferns, int32_t level, peak *peaks) {
+    const lpd_map *map = &proposals->maps[level];
+    const int32_t *offsets = proposals->offsets.data;
+    int32_t operands = lpd_ferns_operands(ferns), any_above = 0;
+    for (int32_t row = 0; row < map->height; row++) {
+        uint16_t *scores = map->weights + row * map->stride;
+        int32_t any =
+            kernels->ferns(ferns, offsets + row % LPD_RING_PHASES * operands,
+                           lpd_channels_seek(&proposals->channels, row), scores, map->width);
+        memset(scores + map->width, 0, (size_t)(map->stride - map->width) * sizeof *scores);
+        if (any_above)
+            peaks = add_peaks(peaks, map, level, row - 1);
+        any_above = any;
+    }
+    return any_above ? add_peaks(peaks, map, level, map->height - 1) : peaks;
+}
+
+lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
+                              const lpd_ferns *ferns, const lpd_pyramid *pyramid) {
+    const lpd_plane *finest = &pyramid->levels[0].plane;
+    proposals->peak_count = 0;
+    if (lpd_channels_reserve(&proposals->channels, finest->width) || bind(proposals, ferns) ||
+        reserve_maps(proposals, pyramid))
+        return LPD_ERROR_MEMORY;
+
+    proposals->edge_threshold = lpd_edge_threshold(finest, OTSU_SAMPLES);
+    peak *peaks = proposals->peaks.data, *end = peaks;
+    for (int32_t level = 0; level < pyramid->count; level++) {
+        lpd_channels_start(&proposals->channels, kernels, &pyramid->levels[level].plane,
+                           proposals->edge_threshold);
+        end = scan_level(proposals, kernels, ferns, level, end);
+    }
+    proposals->peak_count = (int32_t)(end - peaks);
+    for (int32_t i = proposals->peak_count / 2; i-- > 0;)
+        sift_down(peaks, proposals->peak_count, i);
+    return LPD_OK;
+}
+
+/* Wipes a proposal's surroundings from a map, which takes the peaks there out of the running. */
+static void wipe(const lpd_map *map, float step, lpd_point centre, float across, float down) {
+    lpd_point origin = lpd_window_centre(0, 0);
+    float x = (centre.x / step - origin.x) / LPD_WINDOW_STEP;
+    float y = (centre.y / step - origin.y) / LPD_WINDOW_STEP;
+    int32_t right = min_int((int32_t)(x + across), map->width - 1);
+    int32_t bottom = min_int((int32_t)(y + down), map->height - 1);
+    for (int32_t row = max_int((int32_t)(y - down + 1), 0); row <= bottom; row++)
+        for (int32_t column = max_int((int32_t)(x - across + 1), 0); column <= right; column++)
+            map->weights[row * map->stride + column] = 0;
+}
+
+int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next) {
+    static const lpd_camshift_rules rules = {1.2f, 3, 0.25f, 1, 180, 2};
+    peak *heap = proposals->peaks.data;
+    while (proposals->peak_count) {
+        peak best = heap[0];
+        heap[0] = heap[--proposals->peak_count];
+        sift_down(heap, proposals->peak_count, 0);
+        const lpd_map *map = &proposals->maps[best.level];
+        if (!map->weights[best.row * map->stride + best.column])
+            continue;
+
+        lpd_blob blob = lpd_camshift(map, (lpd_rect){best.column - 1, best.row - 1, 3, 3}, &rules);
+        if (blob.mass == 0)
+            continue;
+        lpd_point centre = lpd_window_centre(blob.centre.x - 0.5f, blob.centre.y - 0.5f);
+        float step = pyramid->levels[best.level].step;
+        *next = (lpd_proposal){best.level, {centre.x * step, centre.y * step}, best.score};
+        for (int32_t i = max_int(best.level - 1, 0); i <= best.level + 1 && i < pyramid->count; i++)
+            wipe(&proposals->maps[i], pyramid->levels[i].step, next->centre,
+                 i == best.level ? 2.5f : 1.25f, i == best.level ? 1.5f : 1);
+        return 1;
+    }
+    return 0;
+}
+
+void lpd_proposals_release(lpd_proposals *proposals) {
+    lpd_release(&proposals->channels.memory);
+    lpd_release(&proposals->scores);
+    lpd_release(&proposals->peaks);
+    lpd_release(&proposals->offsets);
+    *proposals = (lpd_proposals){0};
+}

@@ -1,0 +1,36 @@
+/* Where plates may be: the ferns score every window of a pyramid, and CAMShift centres the peaks.
+ */
+#ifndef LPD_PROPOSALS_H
+#define LPD_PROPOSALS_H
+
+#include "ml/camshift.h"
+#include "cascade/channels.h"
+#include "imgproc/pyramid.h"
+
+/* The size of the smallest plate that a level's windows are for; the largest is 1.5 times it. */
+#define LPD_WINDOW_PLATE 16
+
+typedef struct {
+    int32_t level;
+    lpd_point centre; /* in the frame's pixels */
+    int32_t score;
+} lpd_proposal;
+
+typedef struct {
+    lpd_map maps[LPD_MAX_LEVELS]; /* each level's scores; 0 where a window is out */
+    uint8_t edge_threshold;
+    int32_t window_count, peak_count;
+    lpd_channels channels;
+    lpd_buffer scores, peaks, offsets;
+    const lpd_ferns *bound_ferns; /* what `offsets` was worked out for */
+    int32_t bound_pitch;
+} lpd_proposals;
+
+lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
+                              const lpd_ferns *ferns, const lpd_pyramid *pyramid);
+/* Gives the best proposal not yet given, passing over weaker peaks at the same place on the
+ * neighbouring levels. Returns 0 when there are no more. */
+int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next);
+void lpd_proposals_release(lpd_proposals *proposals);
+
+#endif

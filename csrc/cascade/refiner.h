@@ -1,0 +1,37 @@
+/* A small int8 network that turns a crop into features, from which come a plate's four corners and
+ * an SVM's verdict. Its layers are a 4x4 convolution at stride 2, 3x3 convolutions, and one dense.
+ */
+#ifndef LPD_REFINER_H
+#define LPD_REFINER_H
+
+#include "imgproc/warp.h"
+#include "ml/svm.h"
+
+#define LPD_MAX_LAYERS 12
+
+typedef struct {
+    lpd_filters filters;
+    lpd_taps taps; /* into the scratch memory */
+} lpd_layer;
+
+typedef struct {
+    lpd_lens lens;
+    int32_t layer_count;
+    lpd_layer layers[LPD_MAX_LAYERS];
+    lpd_filters corners;
+    lpd_svm verdict;
+    int32_t features_at, scratch_size;
+} lpd_refiner;
+
+typedef struct {
+    lpd_point corners[4];
+    float margin; /* the log-odds of a plate */
+} lpd_verdict;
+
+void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader);
+/* Judges the crop, of `pose`, at the start of `scratch`. That memory is this refiner's alone and
+ * starts as zeros, which the convolutions rely on for their borders. */
+lpd_verdict lpd_refine(const lpd_refiner *refiner, const lpd_kernels *kernels, const lpd_pose *pose,
+                       uint8_t *scratch);
+
+#endif

@@ -1,0 +1,186 @@
+#include "core/detector.h"
+
+#include "core/numbers.h"
+#include "core/zones.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Corners and sizes on this grid keep the pyramid's pixels where a whole-frame search has them. */
+enum { AREA_GRID = 24, MOST_PLATES = 65536 };
+/* A measured size is a little off, and the default smallest plate is a promise to find it. */
+#define DEFAULT_SIZE_SLACK 0.8f
+/* Room around the zones, of the frame's longer side, for plates whose centre is just inside. */
+#define ZONE_MARGIN 0.125f
+
+lpd_options lpd_default_options(const lpd_model *model) {
+    return (lpd_options){.threshold = model->threshold};
+}
+
+static int is_size(float size) { return size == 0 || (size >= LPD_MIN_PLATE && isfinite(size)); }
+
+static lpd_status check_options(const lpd_options *options) {
+    if (!(options->threshold >= 0 && options->threshold <= 1))
+        return LPD_ERROR_THRESHOLD;
+    if (!is_size(options->min_size) || !is_size(options->max_size) ||
+        (options->max_size && options->min_size > options->max_size))
+        return LPD_ERROR_PLATE_SIZE;
+    return lpd_zones_check(options->zones, options->zone_count);
+}
+
+static int copy_zones(lpd_detector *detector) {
+    lpd_options *options = &detector->options;
+    size_t count = (size_t)options->zone_count;
+    lpd_zone *zones = lpd_reserve(
+        &detector->zones, count * (sizeof(lpd_zone) + LPD_MAX_ZONE_POINTS * sizeof(lpd_point)));
+    for (size_t i = 0; zones && i < count; i++) {
+        lpd_point *points = (lpd_point *)(zones + count) + i * LPD_MAX_ZONE_POINTS;
+        zones[i] = options->zones[i];
+        zones[i].points = memcpy(points, zones[i].points, (size_t)zones[i].count * sizeof *points);
+    }
+    options->zones = zones;
+    return zones != NULL;
+}
+
+lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lpd_detector **out) {
+    lpd_options options = given ? *given : lpd_default_options(model);
+    lpd_status status = check_options(&options);
+    *out = NULL;
+    if (status)
+        return status;
+    const char *isa = options.isa ? options.isa : getenv("LPD_ISA");
+    const lpd_kernels *kernels = lpd_kernels_named(isa && *isa ? isa : NULL);
+    if (!kernels)
+        return LPD_ERROR_ISA;
+
+    lpd_detector *detector = calloc(1, sizeof *detector);
+    if (!detector)
+        return LPD_ERROR_MEMORY;
+    detector->model = model;
+    detector->method = model->method;
+    detector->options = options;
+    detector->options.isa = kernels->name;
+    detector->kernels = kernels;
+    detector->wanted = lpd_zones_bounds(options.zones, options.zone_count);
+    if (!copy_zones(detector) ||
+        !lpd_reserve(&detector->workspace, model->method->workspace_size)) {
+        lpd_detector_free(detector);
+        return LPD_ERROR_MEMORY;
+    }
+    *out = detector;
+    return LPD_OK;
+}
+
+void lpd_detector_free(lpd_detector *detector) {
+    if (!detector)
+        return;
+    if (detector->workspace.data)
+        detector->method->release(detector->workspace.data);
+    lpd_release(&detector->workspace);
+    lpd_release(&detector->zones);
+    lpd_release(&detector->plates);
+    free(detector);
+}
+
+const char *lpd_detector_isa(const lpd_detector *detector) { return detector->kernels->name; }
+
+lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *image) {
+    lpd_status status = lpd_image_check(image);
+    int grey = image->format == LPD_GRAY || (image->format == LPD_NV12 && !image->chroma[0]) ||
+               (image->format == LPD_I420 && !(image->chroma[0] && image->chroma[1]));
+    return !status && grey && detector->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR : status;
+}
+
+lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image) {
+    const lpd_options *options = &detector->options;
+    float width = (float)image->width, height = (float)image->height;
+    float longer = max_float(width, height),
+          largest = options->max_size ? options->max_size : longer;
+    float smallest = min_float(clamp_float(longer / 40, 16, 32), largest);
+    lpd_box wanted = detector->wanted, area = {0, 0, 0, 0};
+    if (wanted.width > 0 && wanted.height > 0) {
+        float across = min_float(ZONE_MARGIN * longer, 1.5f * largest), down = across / 2;
+        area = (lpd_box){wanted.x * width, wanted.y * height, wanted.width * width,
+                         wanted.height * height};
+        area = lpd_box_grown(area, across, down);
+    }
+    return (lpd_scope){area, options->min_size ? options->min_size : smallest, largest,
+                       options->threshold};
+}
+
+lpd_rect lpd_search_area(const lpd_image *image, lpd_box area) {
+    area = lpd_box_shared(area, (lpd_box){0, 0, (float)image->width, (float)image->height});
+    lpd_rect none = {0, 0, 0, 0};
+    if (!(area.width > 0 && area.height > 0))
+        return none;
+    lpd_rect part = {(int32_t)area.x / AREA_GRID * AREA_GRID,
+                     (int32_t)area.y / AREA_GRID * AREA_GRID, 0, 0};
+    int32_t right = round_up((int32_t)ceilf(area.x + area.width), AREA_GRID);
+    int32_t bottom = round_up((int32_t)ceilf(area.y + area.height), AREA_GRID);
+    part.width = min_int(right, image->width) - part.x;
+    part.height = min_int(bottom, image->height) - part.y;
+    return part.width < LPD_MIN_PLATE || part.height < LPD_MIN_PLATE ? none : part;
+}
+
+/* Moves a plate from the searched part into the frame, and says whether it is one to report. */
+static int place(const lpd_detector *detector, const lpd_image *image, lpd_rect part,
+                 const lpd_scope *scope, lpd_plate *plate) {
+    const lpd_options *options = &detector->options;
+    lpd_box *box = &plate->box, frame = {0, 0, (float)image->width, (float)image->height};
+    for (int i = 0; i < 4; i++)
+        plate->corners[i].x += (float)part.x, plate->corners[i].y += (float)part.y;
+    box->x += (float)part.x, box->y += (float)part.y;
+    *box = lpd_box_shared(*box, frame);
+    /* On a grid of 1/64 pixel, x + width is exact, so rounding cannot put it outside the frame. */
+    float left = floorf(box->x * 64) / 64, top = floorf(box->y * 64) / 64;
+    *box = (lpd_box){left, top, floorf(box->width * 64) / 64, floorf(box->height * 64) / 64};
+
+    float size = lpd_box_size(*box);
+    float least = max_float(options->min_size, DEFAULT_SIZE_SLACK * scope->min_size);
+    lpd_point centre = {(box->x + box->width / 2) / frame.width,
+                        (box->y + box->height / 2) / frame.height};
+    return plate->score >= scope->threshold && size >= least &&
+           (!options->max_size || size <= options->max_size) &&
+           lpd_zones_want(options->zones, options->zone_count, centre);
+}
+
+lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
+                               const lpd_scope *scope, lpd_plates *found) {
+    lpd_rect part = lpd_search_area(image, scope->area);
+    float whole = max_float(sqrtf((float)part.width * (float)part.height), LPD_MIN_PLATE);
+    float smallest = max_float(scope->min_size, LPD_MIN_PLATE);
+    int32_t room = (int32_t)min_float(64 + whole * whole / (smallest * smallest), MOST_PLATES);
+    *found =
+        (lpd_plates){lpd_reserve(&detector->plates, (size_t)room * sizeof(lpd_plate)), 0, room};
+    if (!found->items)
+        return LPD_ERROR_MEMORY;
+    if (!part.width || whole < DEFAULT_SIZE_SLACK * smallest)
+        return LPD_OK;
+
+    smallest = min_float(smallest, whole);
+    lpd_request request = {detector->kernels, lpd_image_part(image, part),
+                           smallest,          clamp_float(scope->max_size, smallest, whole),
+                           scope->threshold,  detector->observer};
+    const lpd_model *model = detector->model;
+    lpd_status status =
+        model->method->search(model->body, detector->workspace.data, &request, found);
+    int32_t kept = 0;
+    for (int32_t i = 0; !status && i < found->count; i++)
+        if (place(detector, image, part, scope, &found->items[i]))
+            found->items[kept++] = found->items[i];
+    found->count = kept;
+    return status;
+}
+
+lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
+                      int32_t *count) {
+    lpd_plates found = {NULL, 0, 0};
+    lpd_status status = lpd_detector_check(detector, image);
+    if (!status) {
+        lpd_scope scope = lpd_detector_scope(detector, image);
+        status = lpd_detector_search(detector, image, &scope, &found);
+    }
+    *plates = found.items;
+    *count = found.count;
+    return status;
+}

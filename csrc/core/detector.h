@@ -1,0 +1,34 @@
+/* The detector's inside, for the tracker and for explaining a search. */
+#ifndef LPD_DETECTOR_H
+#define LPD_DETECTOR_H
+
+#include "core/model.h"
+
+struct lpd_detector {
+    const lpd_model *model;
+    const lpd_method *method; /* the model's, kept for freeing after it */
+    lpd_options options;
+    const lpd_kernels *kernels;
+    const lpd_observer *observer;
+    lpd_box wanted; /* around the zones, in fractions of the frame */
+    lpd_buffer workspace, zones, plates;
+};
+
+/* Where and what to search for in a frame. */
+typedef struct {
+    lpd_box area;
+    float min_size, max_size, threshold;
+} lpd_scope;
+
+/* Whether the detector can search this frame. */
+lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *image);
+/* What lpd_detect searches. */
+lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image);
+/* The pixels that a search of `area` reads; empty if they are too few. */
+lpd_rect lpd_search_area(const lpd_image *image, lpd_box area);
+/* Searches a checked frame. The plates are in the frame's pixels, within the options' sizes and
+ * zones, and last until the next search. */
+lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
+                               const lpd_scope *scope, lpd_plates *found);
+
+#endif

@@ -1,0 +1,38 @@
+/* What a pipeline gives the model reader and the detector. */
+#ifndef LPD_METHOD_H
+#define LPD_METHOD_H
+
+#include "core/boxes.h"
+#include "imgproc/image.h"
+#include "core/reader.h"
+
+/* Is shown each stage of a search. Nothing passed to it outlasts the call. */
+typedef struct {
+    /* `step` is the searched image's pixels for one of the plane's. */
+    void (*picture)(void *context, const char *name, const lpd_plane *plane, float step);
+    /* In the searched image's pixels. */
+    void (*outlines)(void *context, const char *name, const lpd_plate *plates, int32_t count);
+    void *context;
+} lpd_observer;
+
+typedef struct {
+    const lpd_kernels *kernels;
+    lpd_image image;          /* checked; the part of the frame to search */
+    float min_size, max_size; /* from LPD_MIN_PLATE to the image's own size */
+    float threshold;
+    const lpd_observer *observer; /* NULL unless the search is being explained */
+} lpd_request;
+
+typedef struct {
+    const char *name; /* up to 8 characters, as in the model file */
+    int needs_colour;
+    size_t model_size, workspace_size; /* both start as zeros */
+    void (*read)(void *model, lpd_reader *reader);
+    /* Fills an empty list with merged plates, best first. The detector drops those under the
+     * threshold or of other sizes, and cuts boxes to the frame. */
+    lpd_status (*search)(const void *model, void *workspace, const lpd_request *request,
+                         lpd_plates *found);
+    void (*release)(void *workspace);
+} lpd_method;
+
+#endif

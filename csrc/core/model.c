@@ -1,0 +1,85 @@
+#include "core/model.h"
+
+#include "cascade/cascade.h"
+#include "columns/columns.h"
+#include "texture/texture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAGIC_SIZE = 4, PREAMBLE_SIZE = 16, NAME_SIZE = 8 };
+
+static const lpd_method *const methods[] = {&lpd_cascade_method, &lpd_columns_method,
+                                            &lpd_texture_method};
+
+uint32_t lpd_crc32(const uint8_t *bytes, size_t size) {
+    uint32_t table[256], crc = UINT32_MAX;
+    for (uint32_t i = 0; i < 256; i++) {
+        table[i] = i;
+        for (int bit = 0; bit < 8; bit++)
+            table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
+    }
+    for (size_t i = 0; i < size; i++)
+        crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 255];
+    return ~crc;
+}
+
+static lpd_status read_preamble(lpd_reader *reader) {
+    size_t size = reader->left;
+    const uint8_t *magic = lpd_read_bytes(reader, MAGIC_SIZE);
+    if (!magic || memcmp(magic, "LPD\x1a", MAGIC_SIZE))
+        return LPD_ERROR_NOT_A_MODEL;
+    uint32_t version = lpd_read_u32(reader);
+    if (version > LPD_FORMAT_VERSION)
+        return LPD_ERROR_MODEL_NEWER;
+    if (size < PREAMBLE_SIZE || size > LPD_MAX_MODEL_BYTES || lpd_read_u32(reader) != size)
+        return LPD_ERROR_MODEL_LENGTH;
+    uint32_t checksum = lpd_read_u32(reader);
+    if (checksum != lpd_crc32(reader->next, reader->left))
+        return LPD_ERROR_MODEL_CHECKSUM;
+    return version ? LPD_OK : LPD_ERROR_MODEL_CONTENT;
+}
+
+static lpd_status read_model(lpd_model *model) {
+    lpd_reader *reader = &model->reader;
+    lpd_status status = read_preamble(reader);
+    if (status)
+        return status;
+    const char *name = (const char *)lpd_read_bytes(reader, NAME_SIZE);
+    model->threshold = lpd_read_float(reader, 0, 1);
+    if (reader->status)
+        return reader->status;
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (!strncmp(name, methods[i]->name, NAME_SIZE))
+            model->method = methods[i];
+    if (!model->method)
+        return LPD_ERROR_MODEL_NEWER;
+    if ((model->body = lpd_reader_allocate(reader, model->method->model_size)))
+        model->method->read(model->body, reader);
+    lpd_require(reader, reader->left == 0);
+    return reader->status;
+}
+
+lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **out) {
+    lpd_model *model = calloc(1, sizeof *model);
+    *out = NULL;
+    if (!model)
+        return LPD_ERROR_MEMORY;
+    model->reader = (lpd_reader){bytes, bytes ? size : 0, LPD_OK, NULL};
+    lpd_status status = read_model(model);
+    if (status)
+        lpd_model_free(model);
+    else
+        *out = model;
+    return status;
+}
+
+void lpd_model_free(lpd_model *model) {
+    if (model)
+        lpd_reader_release(&model->reader);
+    free(model);
+}
+
+const char *lpd_model_method(const lpd_model *model) { return model->method->name; }
+
+float lpd_model_threshold(const lpd_model *model) { return model->threshold; }

@@ -1,0 +1,19 @@
+/* A loaded model: the file's header, and what its method read from the rest. */
+#ifndef LPD_MODEL_H
+#define LPD_MODEL_H
+
+#include "core/method.h"
+
+#define LPD_FORMAT_VERSION 1
+
+struct lpd_model {
+    const lpd_method *method;
+    float threshold;
+    void *body;
+    lpd_reader reader; /* owns the body's memory */
+};
+
+/* The CRC-32 of zlib and PNG. */
+uint32_t lpd_crc32(const uint8_t *bytes, size_t size);
+
+#endif

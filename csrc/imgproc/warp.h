@@ -1,0 +1,32 @@
+/* The normalised crops that the refiners look at. */
+#ifndef LPD_IMGPROC_WARP_H
+#define LPD_IMGPROC_WARP_H
+
+#include "cascade/proposals.h"
+
+/* A parallelogram: the point (u, v) is centre + u * across + v * down, and a plate that fits it has
+ * its corners at u, v = +-0.5. */
+typedef struct {
+    lpd_point centre, across, down;
+} lpd_pose;
+
+/* A crop's pixel at t, from -1 to 1 across it, shows u = linear.x * t + cubic.x * t^3; likewise
+ * downwards. The cubic term squeezes the vehicle around the plate into a few pixels. */
+typedef struct {
+    int32_t width, height;
+    lpd_point linear, cubic;
+} lpd_lens;
+
+lpd_point lpd_pose_point(const lpd_pose *pose, float u, float v);
+/* The parallelogram nearest to four corners. */
+lpd_pose lpd_pose_of(const lpd_point corners[4]);
+
+/* Copies the level's own pixels around a proposal, and returns the pose that they show through a
+ * lens without a cubic term. */
+lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
+                           const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out);
+/* Samples a pose, straightened, from the level that suits its size. */
+void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,
+                   const lpd_pose *pose, uint8_t *out);
+
+#endif

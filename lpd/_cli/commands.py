@@ -1,0 +1,52 @@
+"""What lpd's commands have in common."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import warnings
+from typing import Callable, NoReturn
+
+from .._io.passwords import hide_secrets
+from ..errors import Error, ModelError, OptionError
+from ..model import DEFAULT_MODEL, SHIPPED_MODELS
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    names = ", ".join(SHIPPED_MODELS)
+    parser.add_argument("--model", default=DEFAULT_MODEL, help=f"a model file or one of: {names} (default %(default)s)")
+    parser.add_argument("--threshold", type=float, metavar="T", help="the least score, 0 to 1 (default: the model's)")
+    parser.add_argument(
+        "--min-size",
+        type=float,
+        metavar="PX",
+        help="the smallest plate, as sqrt(width * height) (default: 2.5%% of the longer side, held between 16 and 32)",
+    )
+
+
+def run(main: Callable[[], int]) -> NoReturn:
+    """Exits with what `main` returns, or with a message rather than a traceback."""
+    # Python gives None for a stream that was closed, as by `2>&-`.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata that we do not use
+    warnings.showwarning = lambda message, *_, **__: print(f"lpd: warning: {message}", file=sys.stderr)
+    try:
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        status = 0
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    except (Error, OSError, MemoryError) as error:
+        print(f"lpd: {hide_secrets(explain(error), *sys.argv[1:])}", file=sys.stderr)
+        status = 2 if isinstance(error, (ModelError, OptionError)) else 1
+    sys.exit(status)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or "not enough memory"  # only MemoryError comes without words

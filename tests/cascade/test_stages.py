@@ -1,0 +1,223 @@
+"""The cascade's stages against NumPy."""
+
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lpd._native import ffi, lib
+from lpd.frames import image_view
+from lpd.train import boosting
+from lpd.train.cascade.model import Cascade, Lens, Refiner
+from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
+from lpd.train.records import STAGE, Filters
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+
+
+def mean(a, b):
+    return (a.astype(int) + b + 1) // 2
+
+
+def levels(pixels, finest):
+    pyramid, (image, _owner) = ffi.new("lpd_pyramid *"), image_view(pixels)
+    assert lib.lpd_pyramid_build(pyramid, KERNELS, image, finest, 100) == lib.LPD_OK
+    found = {}
+    for level in pyramid.levels[0 : pyramid.count]:
+        plane = level.plane
+        rows = np.frombuffer(ffi.buffer(plane.data, plane.stride * plane.height), np.uint8)
+        found[level.step] = rows.reshape(plane.height, -1)[:, : plane.width].copy()
+    lib.lpd_release(ffi.addressof(pyramid, "memory"))
+    return found
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_luma_weighs_green_twice(channels):
+    pixels = noise(20, 75, channels)
+    assert abs(levels(pixels, 1)[1] - pixels[..., :3] @ [0.25, 0.5, 0.25]).max() <= 0.75
+
+
+@pytest.mark.parametrize(("finest", "first"), [(0.5, 0.5), (0.9, 0.75), (1.2, 1), (1.5, 1.5), (2, 2), (5, 4)])
+def test_each_level_shows_the_same_ramp(finest, first):
+    def ramp(width, height, step):
+        return (np.arange(width) + 0.5) * step + (np.arange(height)[:, None] + 0.5) * step
+
+    found = levels(ramp(151, 101, 1).astype(np.uint8), finest)
+    assert min(found) == first
+    assert max(found) >= 16
+    for step, level in found.items():
+        error = (level - ramp(*level.shape[::-1], step))[1:-1, 1:-1]
+        assert error.min() >= -0.5
+        assert error.max() <= 1.5 + np.log2(2 * step)  # every byte average rounds up
+
+
+def test_halving_averages_four_pixels():
+    pixels = noise(40, 140)
+    rows = mean(pixels[::2], pixels[1::2])
+    assert np.array_equal(levels(pixels, 2)[2], mean(rows[:, ::2], rows[:, 1::2]))
+
+
+def reference_planes(luma, threshold):
+    """(rows, planes, columns) of cells, starting 6 rows above and 6 columns left of the picture."""
+
+    def compress(v):
+        v = np.minimum(v, 255)
+        return np.minimum(np.minimum(4 * v, v + 36), mean(mean(v, 0), 126))
+
+    count, rows = (luma.shape[1] - 2) // 4, luma.shape[0] // 2 + 14
+    padded = np.pad(luma.astype(int), [(13, 20), (0, 0)], "edge")
+    above, upper, lower, below = (
+        [padded[y : y + 2 * rows : 2, x : x + 4 * count : 4] for x in range(6)] for y in range(4)
+    )
+    column = [mean(u, v) for u, v in zip(upper, lower)]
+    across = np.array([abs(column[i] - column[i + 2]) for i in range(4)])
+    runs = (across > threshold).astype(int)
+    for y in range(1, rows):
+        runs[:, y] *= runs[:, y - 1] + 1
+    down = [abs(mean(*a[i : i + 2]) - mean(*b[i : i + 2])) for a, b in ((above, lower), (upper, below)) for i in (0, 2)]
+    channels = [
+        compress(mean(mean(*column[1:3]), mean(*column[3:5]))),
+        compress(mean(*across[:2]) + mean(*across[2:])),
+        2 * np.minimum(runs, 15).sum(0),
+        compress(mean(*down[:2]) + mean(*down[2:])),
+        compress(abs(upper[0] - lower[1]) + abs(upper[2] - lower[3])),
+        compress(abs(upper[1] - lower[0]) + abs(upper[3] - lower[2])),
+    ]
+    cells = np.stack([np.pad(c, [(0, 0), (7, 9)], "constant" if i else "edge") for i, c in enumerate(channels)], 1)
+
+    def pool(planes, gap):
+        mixed = mean(planes[np.maximum(np.arange(rows) - gap, 0)], planes)
+        return mean(mixed[..., :-gap], mixed[..., gap:])
+
+    pairs = pool(cells, 1)
+    return np.concatenate([cells[..., 1:-2], pairs[..., 1:-1], pool(pairs, 2), 0 * cells[:, :1, 1:-2]], 1)
+
+
+@pytest.mark.parametrize("shape", [(8, 8), (53, 141), (90, 262)])
+def test_channels(shape):
+    luma = np.asarray(Image.fromarray(noise(shape[0] // 3, shape[1])).resize(shape[::-1])) // 3 + noise(*shape) // 16
+    search = Search(np.zeros(1, STAGE))
+    search.scan(luma)
+    threshold = lib.lpd_edge_threshold(ffi.addressof(search.pyramid.levels[0], "plane"), 1500)
+    planes = reference_planes(luma, threshold)
+    rows, columns = (index.tolist() for index in np.nonzero(search.scores(0)))
+    assert len(rows) == search.scores(0).size
+    expected = [planes[2 * row : 2 * row + 16, :, column : column + 12].ravel() for row, column in zip(rows, columns)]
+    assert np.array_equal(search.features(0, rows, columns), expected)
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    from lpd.model import read_model
+
+    return Cascade.read(read_model("cascade"))
+
+
+def test_ferns_score_as_the_booster_does(shipped, scene):
+    search = Search(shipped.ferns)
+    search.scan(scene)
+    passed = 0
+    for level in range(2, len(search.steps)):
+        scores = search.scores(level)
+        rows, columns = (index.ravel().tolist() for index in np.indices(scores.shape))
+        sums, alive = boosting.score(shipped.ferns, search.features(level, rows, columns).T)
+        assert np.array_equal(scores.ravel(), alive * (sums - shipped.ferns["floor"][-1] + 1))
+        passed += alive.sum()
+    assert passed
+
+
+def test_the_best_proposal_is_on_the_plate(shipped, scene, scene_box):
+    search = Search(shipped.ferns)
+    search.scan(scene)
+    ((_, centre),) = search.proposals(1)
+    assert np.all(abs(np.subtract(centre, scene_box[:2]) / scene_box[2:] - 0.5) < 0.3)
+
+
+def test_the_booster_finds_a_planted_rule():
+    rng = np.random.default_rng(0)
+    samples = rng.integers(0, 128, (12, 8000), np.uint8)
+    truth = (samples[3].astype(int) - samples[7] > 10) & (samples[1] > samples[2])
+    train = np.arange(8000) < 4000
+
+    def pairs(rng, count):
+        return rng.integers(12, size=(count, 2))
+
+    classes = samples[:, truth & train], samples[:, ~truth & train]
+    stages = boosting.grow(boosting.NO_STAGES, *classes, [0.5, 0.02], pairs, rng, pool=200, batch=1000)
+    assert (boosting.score(stages, samples[:, ~train])[1] == truth[~train]).mean() > 0.96
+
+
+def test_camshift_takes_the_shape_of_a_tilted_bar():
+    y, x = np.mgrid[:200, :240] + 0.5 - np.array([90, 130])[:, None, None]
+    cos, sin = np.cos(np.radians(20)), np.sin(np.radians(20))
+    weights = ((abs(x * cos + y * sin) < 45) & (abs(y * cos - x * sin) < 12)).astype(np.uint16) * 999
+    found = ffi.new("lpd_map *", (ffi.from_buffer("uint16_t[]", weights), 240, 200, 240))
+    blob = lib.lpd_camshift(found, (100, 78, 5, 5), ffi.new("lpd_camshift_rules *", (1.5, 999, 0.1, 0.1, 0.1, 40)))
+    got = blob.centre.x, blob.centre.y, blob.length, blob.breadth, blob.angle
+    assert got == pytest.approx((130, 90, 90, 24, 20), abs=0.3)
+
+
+def reference_refiner(refiner, crop):
+    def windows(x, side, stride):
+        view = np.lib.stride_tricks.as_strided
+        shape = (x.shape[0] - side) // stride + 1, (x.shape[1] - side) // stride + 1, side, side, x.shape[2]
+        return view(x, shape, (stride * x.strides[0], stride * x.strides[1], *x.strides)).reshape(*shape[:2], -1)
+
+    x = windows(crop[..., None], 4, 2)
+    for index, (stride, filters) in enumerate(refiner.layers):
+        if index == len(refiner.layers) - 1:
+            x = x.ravel()
+        elif index:
+            x = windows(np.pad(x, [(1, 1), (1, 1), (0, 0)]), 3, stride)
+        x = (x @ filters.weights.T + filters.biases).clip(0, 127)
+    return x, [head.weights @ x + head.biases for head in (refiner.corners, refiner.verdict)]
+
+
+def random_refiner(lens):
+    rng = np.random.default_rng(1)
+
+    def filters(outputs, inputs, gain=1.0, bias=30):
+        weights = rng.normal(0, gain / inputs**0.5, (outputs, inputs))
+        return Filters(weights - weights.mean(1, keepdims=True), rng.normal(bias, bias / 3, outputs))
+
+    pixels = -(-(lens.width // 2 - 1) // 2) * -(-(lens.height // 2 - 1) // 2)
+    layers = (1, filters(16, 16)), (2, filters(32, 144)), (1, filters(16, 288)), (1, filters(32, 16 * pixels))
+    return Refiner(lens, layers, filters(8, 32, 0.01, 0.1), filters(1, 32, 0.1, 1))
+
+
+def test_the_int8_refiner_follows_real_arithmetic():
+    refiner = random_refiner(Lens(32, 20, 1, 1))
+    core = CoreRefiner(refiner)
+    for seed in range(3):
+        crop = noise(20, 32, seed=seed) // 2
+        look, features = core.on_crop(crop)
+        exact, (corners, margin) = reference_refiner(refiner, crop)
+        assert exact.std() > 10
+        assert abs(features - exact).max() < 2.5
+        assert look.corners.ravel() == pytest.approx(corners, abs=0.03)
+        assert look.margin == pytest.approx(margin.item(), abs=0.3)
+
+
+def test_a_crop_is_straightened_through_its_lens_and_normalised():
+    def brightness(x, y):
+        return 128 + 60 * np.sin(x / 9) + 50 * np.cos(y / 7)
+
+    search, lens = Search(np.zeros(1, STAGE)), Lens(32, 20, 0.7, 0.9, 0.5, 1.1)
+    search.scan(np.rint(brightness(np.arange(160) + 0.5, np.arange(120)[:, None] + 0.5)).astype(np.uint8))
+    corners = np.array([[66, 50], [94, 56], [92, 68], [64, 62]], float)
+    look = CoreRefiner(random_refiner(lens)).at_corners(search, corners)
+    s, t = (np.arange(32) + 0.5) / 16 - 1, (np.arange(20)[:, None] + 0.5) / 10 - 1
+    u, v = 0.7 * s + 0.5 * s**3, 0.9 * t + 1.1 * t**3
+    seen = brightness(79 + 28 * u - 2 * v, 59 + 6 * u + 12 * v)
+    seen -= seen[5:15].mean()
+    expected = 64 + seen * 16 / (abs(seen[5:15]).mean() + 2)
+    error = np.frombuffer(look.crop, np.uint8).reshape(20, 32) - expected.clip(0, 127)
+    assert np.all(abs(error) <= 1.5 + 0.15 * abs(expected - 64))  # the gain is a whole number of sixteenths
+
+
+def test_crc32():
+    data = noise(1000).tobytes()
+    assert lib.lpd_crc32(data, len(data)) == zlib.crc32(data)

@@ -1,0 +1,77 @@
+"""Damaged and newer model files are refused with their cause."""
+
+import struct
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lpd
+from lpd.evaluate import overlap
+from lpd.model import SHIPPED_MODELS, read_model
+from lpd.train.cascade.model import Cascade
+
+
+def resealed(data):
+    return bytes(data[:8] + struct.pack("<II", len(data), zlib.crc32(data[16:])) + data[16:])
+
+
+def replaced(data, at, new):
+    return data[:at] + new + data[at + len(new) :]
+
+
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: b"", "not an lpd model"),
+        (lambda data: b"PK" + data, "not an lpd model"),
+        (lambda data: data[:10], "cut off"),
+        (lambda data: data[:-1], "cut off"),
+        (lambda data: data + b"\n", "longer than it says"),
+        (lambda data: replaced(data, 99, bytes([data[99] ^ 1])), "checksum"),
+        (lambda data: replaced(data, 4, b"\2"), "newer lpd"),
+        (lambda data: resealed(replaced(data, 16, b"future\0\0")), "newer lpd"),
+        (lambda data: resealed(replaced(data, 24, struct.pack("<f", np.nan))), "impossible value"),
+        (lambda data: resealed(data[:-4]), "impossible value"),
+        (lambda data: resealed(data + bytes(4)), "impossible value"),
+    ],
+)
+def test_damage_is_named(name, damage, cause):
+    with pytest.raises(lpd.Error, match=cause):
+        lpd.Detector(damage(read_model(name)))
+
+
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+def test_a_changed_field_is_refused_or_gives_plates_inside_the_frame(name, scene):
+    rng, data, frame, accepted = np.random.default_rng(0), read_model(name), scene[::4, ::4], 0
+    for _ in range(100):
+        at = 4 * int(np.exp(rng.uniform(np.log(7), np.log(len(data) // 4))))
+        value = struct.pack("<i", int(rng.choice([0, 1, -1, 7, 255, 2**31 - 1, 0x7F800000])))
+        with suppress(lpd.ModelError):
+            for x, y, width, height in (p.box for p in lpd.Detector(resealed(replaced(data, at, value))).detect(frame)):
+                assert 0 <= x <= x + width <= frame.shape[1]
+                assert 0 <= y <= y + height <= frame.shape[0]
+            accepted += 1
+    assert 0 < accepted < 100
+
+
+def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detector):
+    data = read_model("cascade")
+    assert len(data) <= 256 * 1024
+    (before,), (after,) = detector.detect(scene), lpd.Detector(Cascade.read(data).file()).detect(scene)
+    assert after.box == pytest.approx(before.box, abs=1.5)
+    assert after.score == pytest.approx(before.score, abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["cascade", "texture", "columns"])
+def test_format_version_1_still_opens_and_finds_its_plate(method):
+    """These small models are never trained again: they stand for the files that users have."""
+    folder = Path(__file__).parents[1] / "models"
+    assert (folder / f"{method}.lpd").read_bytes()[4] == 1
+    detector = lpd.Detector(folder / f"{method}.lpd")
+    (plate,) = detector.detect(folder / "car.png")
+    assert detector.method == method
+    assert overlap(plate.box, (57, 71.6, 78, 24.8)) > 0.75
