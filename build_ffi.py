@@ -12,27 +12,64 @@ CORE = ROOT / "csrc"
 # Without contraction into fused multiply-adds, floats round alike on every processor.
 FLAGS = ["-std=c99", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-fno-wrapv", "-g0"]
 
+# Python gets all of lpd.h, and the runtime uses nothing else. These are the stages that trainers, tests and
+# benchmarks call too. A header gives its types and whole-number constants, and only the names beside it.
+STAGES = {
+    "core/boxes.h": "lpd_box_iou lpd_plate_from_box lpd_plates_merge",
+    "core/buffer.h": "lpd_release",
+    "core/detector.h": "",
+    "core/model.h": "lpd_crc32",
+    "core/reader.h": "lpd_reader_release",
+    "simd/kernels.h": "lpd_kernels_named",
+    "imgproc/acc.h": "lpd_acc_map",
+    "imgproc/colour.h": "lpd_colour_build",
+    "imgproc/gradient.h": "lpd_edge_threshold lpd_gradient lpd_otsu",
+    "imgproc/pyramid.h": "lpd_pyramid_build",
+    "imgproc/warp.h": "lpd_crop_pose lpd_pose_of",
+    "ml/camshift.h": "lpd_camshift",
+    "ml/haar.h": "lpd_ferns_read",
+    "ml/svm.h": "lpd_svm_read lpd_svm_score",
+    "cascade/cascade.h": "lpd_cascade_pyramid",
+    "cascade/channels.h": "lpd_channels_seek lpd_channels_start lpd_channels_window lpd_window_centre lpd_windows_down",
+    "cascade/proposals.h": "lpd_crop_proposal lpd_proposals_next lpd_proposals_release lpd_proposals_scan",
+    "cascade/refiner.h": "lpd_refine lpd_refiner_read",
+    "columns/columns.h": "",
+    "columns/edges.h": "lpd_edges_count lpd_edges_start lpd_stretch",
+    "columns/looks.h": "lpd_integral_build lpd_integral_release lpd_look_at lpd_look_features lpd_look_lattice",
+    "texture/score_map.h": """lpd_texture_ask lpd_texture_ballot lpd_texture_classifier_read lpd_texture_map_release
+        lpd_texture_map_start lpd_texture_pattern lpd_texture_vote""",
+    "texture/texture.h": "lpd_texture_plate lpd_texture_traits",
+    "texture/windows.h": "lpd_texture_windows_climb lpd_texture_windows_start",
+    "tracking/changes.h": "lpd_changes_accept lpd_changes_regions lpd_changes_start lpd_changes_update",
+    "tracking/thumbnail.h": "lpd_thumbnail_find lpd_thumbnail_take",
+}
 
-def declarations(header: Path, seen: set[Path]) -> str:
-    """A header as cffi can read it, after the headers that it includes."""
-    text = header.read_text()
-    if header in seen or "static inline" in text:
+# A function or a variable, declared from the start of a line.
+_SYMBOL = re.compile(r"^(?!typedef)\w[\w *]*[ *](\w+)(?:\([^;{]*\))?;", re.MULTILINE)
+
+
+def declarations(name: str, seen: set[str]) -> str:
+    """What is bound of a header, as cffi can read it, after the headers that it includes."""
+    if name in seen:
         return ""
-    seen.add(header)
-    included = [declarations(CORE / name, seen) for name in re.findall(r'#include "(.+)"', text)]
-    text = re.sub(r"#ifdef .*?#endif", "", text, flags=re.DOTALL)
-    return "".join(included) + re.sub(r"^#(?!define \w+ \d+$).*", "", text, flags=re.MULTILINE)
+    seen.add(name)
+    text = re.sub(r"/\*.*?\*/|#ifdef .*?#endif", "", (CORE / name).read_text(), flags=re.DOTALL)
+    included = "".join(declarations(other, seen) for other in re.findall(r'#include "(.+)"', text))
+    if name != "lpd.h":
+        wanted = set(STAGES.get(name, "").split())
+        if missing := wanted - set(_SYMBOL.findall(text)):
+            raise LookupError(f"{name} does not declare {', '.join(sorted(missing))}: correct STAGES in build_ffi.py")
+        text = _SYMBOL.sub(lambda symbol: symbol[0] if symbol[1] in wanted else "", text)
+    return included + re.sub(r"^#(?!define \w+ \d+ *$).*", "", text, flags=re.MULTILINE)
 
 
 def builder(base: Path) -> FFI:
-    """The trainer and the tests call single stages, so every header is bound, not only lpd.h."""
-    headers = [header for header in sorted(CORE.glob("*/*.h")) if header.parent.name != "simd"]
-    seen = set[Path]()
+    headers, seen = ["lpd.h", *STAGES], set[str]()
     ffi = FFI()
     ffi.cdef("".join(declarations(header, seen) for header in headers))
     ffi.set_source(
         "lpd._core",
-        "".join(f'#include "{header.relative_to(CORE)}"\n' for header in headers),
+        "".join(f'#include "{header}"\n' for header in headers),
         sources=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.c"))],
         depends=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.h"))],
         include_dirs=[str(base / "csrc")],

@@ -60,6 +60,9 @@ typedef enum {
     LPD_YUYV
 } lpd_format;
 
+/* The bytes for a pixel in the first plane; 0 for no format. */
+int32_t lpd_pixel_bytes(lpd_format format);
+
 /* A view of the caller's pixels, which are never written or kept. A side is LPD_MIN_PLATE to
  * LPD_MAX_SIDE pixels. A stride is the bytes from one row to the next, negative if they run
  * upwards. */
@@ -95,6 +98,8 @@ void lpd_model_free(lpd_model *model);
 /* "cascade", "texture" or "columns". */
 const char *lpd_model_method(const lpd_model *model);
 float lpd_model_threshold(const lpd_model *model);
+/* Whether the model refuses frames without colour. */
+int lpd_model_needs_colour(const lpd_model *model);
 
 /* A polygon in fractions of the frame, whose edges do not cross. A plate is reported if its centre
  * is in no excluded zone, and in a searched one when there are any. */
@@ -107,7 +112,7 @@ typedef struct {
 /* A plate's size is sqrt(width * height) of its box. */
 typedef struct {
     float threshold; /* the least score reported, 0 to 1 */
-    float min_size;  /* 0: 2.5% of the frame's longer side, held between 16 and 32 pixels */
+    float min_size;  /* 0: lpd_default_min_size of each frame */
     float max_size;  /* 0: no limit */
     const lpd_zone *zones;
     int32_t zone_count;
@@ -115,6 +120,8 @@ typedef struct {
 } lpd_options;
 
 lpd_options lpd_default_options(const lpd_model *model);
+/* 2.5% of the frame's longer side, held between 16 and 32 pixels. */
+float lpd_default_min_size(int32_t width, int32_t height);
 
 /* The names of the instruction sets that this processor runs, fastest first, then NULL. */
 const char *lpd_isa_name(int32_t index);
@@ -133,6 +140,22 @@ const char *lpd_detector_isa(const lpd_detector *detector);
  * it, and the detector stays usable after any error. */
 lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
                       int32_t *count);
+
+/* Is shown each stage of a search, by name, to explain it. Nothing passed to it outlasts the call.
+ * Coordinates count from the corner of lpd_detector_area. */
+typedef struct {
+    /* A map of grey levels. `step` is the frame's pixels for one of the map's. */
+    void (*picture)(void *context, const char *name, const lpd_image *map, float step);
+    void (*outlines)(void *context, const char *name, const lpd_plate *plates, int32_t count);
+    void *context;
+} lpd_observer;
+
+/* Later searches find the same plates, but are slower and allocate. The observer has both of its
+ * functions, and must outlast those searches. NULL ends the observing. */
+void lpd_detector_observe(lpd_detector *detector, const lpd_observer *observer);
+/* The part of this frame that lpd_detect reads, in whole pixels: less than all if there are zones.
+ */
+lpd_box lpd_detector_area(const lpd_detector *detector, const lpd_image *image);
 
 /* A tracker turns one fixed camera's frames into passages: an LPD_ENTER and an LPD_LEAVE for each
  * plate that comes by, for up to LPD_MAX_TRACKS at a time. */

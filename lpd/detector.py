@@ -46,7 +46,7 @@ class Detector:
     @property
     def needs_colour(self) -> bool:
         """Whether the model refuses grey frames."""
-        return bool(self._model.method.needs_colour)
+        return bool(lib.lpd_model_needs_colour(self._model))
 
     @property
     def threshold(self) -> float:

@@ -14,14 +14,8 @@ from .errors import FrameError, OutOfMemoryError
 
 # The core's code for each format, and the bytes for a pixel in its first plane.
 FORMATS = {
-    "gray": (lib.LPD_GRAY, 1),
-    "rgb": (lib.LPD_RGB, 3),
-    "bgr": (lib.LPD_BGR, 3),
-    "rgba": (lib.LPD_RGBA, 4),
-    "bgra": (lib.LPD_BGRA, 4),
-    "i420": (lib.LPD_I420, 1),
-    "nv12": (lib.LPD_NV12, 1),
-    "yuyv": (lib.LPD_YUYV, 2),
+    name.removeprefix("LPD_").lower(): (code, lib.lpd_pixel_bytes(code))
+    for code, name in sorted(ffi.typeof("lpd_format").elements.items())
 }
 _CHROMA_PLANES = {"i420": 2, "nv12": 1}
 _ASSUMED = {1: "gray", 3: "rgb", 4: "rgba"}

@@ -64,7 +64,7 @@ void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyrami
         scratch[0].data = buffers[0].data, scratch[1].data = buffers[1].data;
         show_edges(request, level, proposals->edge_threshold, scratch);
         paint_scores(&proposals->maps[i], best, &scratch[0]);
-        observer->picture(observer->context, "scores", &scratch[0], level->step);
+        lpd_show_plane(observer, "scores", &scratch[0], 1, level->step);
     }
     lpd_release(&buffers[0]);
     lpd_release(&buffers[1]);

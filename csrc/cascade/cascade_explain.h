@@ -5,7 +5,7 @@
 #include "core/method.h"
 #include "cascade/refiner.h"
 
-/* Each level's edges and scores. Call it before the first proposal, which wipes scores. */
+/* Each level's edges and scores. Call it before the first proposal, which suppresses scores. */
 void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
                            const lpd_proposals *proposals);
 /* A proposal, and what the scout made of it. */

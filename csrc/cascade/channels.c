@@ -4,15 +4,26 @@
 
 #include <string.h>
 
-/* The memory, in rows of `pitch` bytes: the ring of cell rows, four dealt luma rows, the runs. */
 enum {
-    DEALT = LPD_WINDOW_ROWS * LPD_PLANES,
-    RUNS = DEALT + 16,
-    MEMORY_ROWS = RUNS + 5,
-    LEFT = LPD_BLOCK, /* where a row's first cell is */
-    MARGIN = 16,      /* cells made up on either side of the level */
-    ROWS_ABOVE = 6    /* cell rows made up above it */
+    PHASES = 4, /* a deinterleaved row is this many rows of memory, one for each pixel of a cell */
+    LUMA_ROWS = 4, /* a row of cells reads its own two rows of luma, and one on either side */
+
+    /* The memory, in rows of `pitch` bytes: the ring of cell rows, the luma rows, the acc map's
+     * runs, and one row of padding. */
+    RING_ROWS = LPD_WINDOW_ROWS * LPD_PLANES,
+    LUMA_AT = RING_ROWS,
+    RUNS_AT = LUMA_AT + LUMA_ROWS * PHASES,
+    MEMORY_ROWS = RUNS_AT + PHASES + 1,
+
+    LEFT = LPD_BLOCK,                    /* where a row's first cell is */
+    MARGIN = 16,                         /* cells made up on either side of the level */
+    ROWS_ABOVE = 6,                      /* cell rows made up above it */
+    QUAD_REACH = LPD_WINDOW_COLUMNS / 2, /* how far past the level's sides a window reads cells */
+    PAIR_REACH = QUAD_REACH + 1          /* a quad starts one cell before its own place */
 };
+
+/* Means over 1x1, 2x2 and 4x4 cells. */
+enum { CELLS, PAIRS, QUADS };
 
 int32_t lpd_windows_across(const lpd_plane *luma) { return (luma->width + 2) / LPD_WINDOW_STEP; }
 
@@ -26,7 +37,7 @@ lpd_point lpd_window_centre(float column, float row) {
 
 lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width) {
     /* An odd number of blocks spreads a column of cells over all the cache's sets. */
-    int32_t pitch = (LEFT + round_up(width / 4 + 1 + MARGIN, LPD_BLOCK)) | LPD_BLOCK;
+    int32_t pitch = (LEFT + round_up(width / PHASES + 1 + MARGIN, LPD_BLOCK)) | LPD_BLOCK;
     pitch = max_int(pitch, channels->pitch);
     int reserved = lpd_reserve(&channels->memory, (size_t)pitch * MEMORY_ROWS) != NULL;
     channels->pitch = reserved ? pitch : 0;
@@ -43,15 +54,15 @@ static uint8_t *cell_row(const lpd_channels *channels, int32_t row, int32_t pool
 }
 
 /* Cell row r lies between the luma rows numbered 2r + 1 and 2r + 2 here. */
-static uint8_t *dealt_row(const lpd_channels *channels, int32_t number) {
-    return memory_row(channels, DEALT + number % 4 * 4);
+static uint8_t *luma_row(const lpd_channels *channels, int32_t number) {
+    return memory_row(channels, LUMA_AT + number % LUMA_ROWS * PHASES);
 }
 
-static void deal(const lpd_channels *channels, int32_t number) {
+static void deinterleave(const lpd_channels *channels, int32_t number) {
     const lpd_plane *luma = &channels->luma;
     int32_t y = clamp_int(number - 2 * ROWS_ABOVE - 1, 0, luma->height - 1);
-    channels->kernels->deal(luma->data + y * luma->stride, dealt_row(channels, number),
-                            channels->pitch, lpd_windows_across(luma));
+    channels->kernels->deinterleave(luma->data + y * luma->stride, luma_row(channels, number),
+                                    channels->pitch, lpd_windows_across(luma));
 }
 
 void lpd_channels_start(lpd_channels *channels, const lpd_kernels *kernels, const lpd_plane *luma,
@@ -60,20 +71,20 @@ void lpd_channels_start(lpd_channels *channels, const lpd_kernels *kernels, cons
     channels->luma = *luma;
     channels->threshold = edge_threshold;
     channels->rows_done = 0;
-    memset(memory_row(channels, RUNS), 0, 4 * (size_t)channels->pitch);
-    for (int32_t number = 0; number < 4; number++)
-        deal(channels, number);
+    memset(memory_row(channels, RUNS_AT), 0, PHASES * (size_t)channels->pitch);
+    for (int32_t number = 0; number < LUMA_ROWS; number++)
+        deinterleave(channels, number);
 }
 
 static void add_cell_row(lpd_channels *channels) {
     const lpd_kernels *kernels = channels->kernels;
     int32_t row = channels->rows_done++, count = lpd_windows_across(&channels->luma) - 1;
     ptrdiff_t pitch = channels->pitch;
-    const uint8_t *dealt[4];
-    for (int i = 0; i < 4; i++)
-        dealt[i] = dealt_row(channels, 2 * row + i);
-    uint8_t *cells = cell_row(channels, row, 0), *pairs = cell_row(channels, row, 1);
-    kernels->cells(dealt, channels->threshold, memory_row(channels, RUNS), cells, pitch, count);
+    const uint8_t *luma[LUMA_ROWS];
+    for (int i = 0; i < LUMA_ROWS; i++)
+        luma[i] = luma_row(channels, 2 * row + i);
+    uint8_t *cells = cell_row(channels, row, CELLS), *pairs = cell_row(channels, row, PAIRS);
+    kernels->cells(luma, channels->threshold, memory_row(channels, RUNS_AT), cells, pitch, count);
 
     /* Beyond the level its luma goes on, without edges. */
     memset(cells - MARGIN, cells[0], MARGIN);
@@ -82,11 +93,12 @@ static void add_cell_row(lpd_channels *channels) {
         memset(cells + channel * pitch + count, 0, MARGIN);
 
     /* Unaligned loads stall on fresh stores, so other work goes between the steps. */
-    deal(channels, 2 * row + 4);
-    kernels->pool(cell_row(channels, row - 1, 0) - 7, cells - 7, 1, pairs - 7, pitch, count + 14);
-    deal(channels, 2 * row + 5);
-    kernels->pool(cell_row(channels, row - 2, 1) - 7, pairs - 7, 2, cell_row(channels, row, 2) - 6,
-                  pitch, count + 12);
+    deinterleave(channels, 2 * row + LUMA_ROWS);
+    kernels->pool(cell_row(channels, row - 1, CELLS) - PAIR_REACH, cells - PAIR_REACH, 1,
+                  pairs - PAIR_REACH, pitch, count + 2 * PAIR_REACH);
+    deinterleave(channels, 2 * row + LUMA_ROWS + 1);
+    kernels->pool(cell_row(channels, row - 2, PAIRS) - PAIR_REACH, pairs - PAIR_REACH, 2,
+                  cell_row(channels, row, QUADS) - QUAD_REACH, pitch, count + 2 * QUAD_REACH);
 }
 
 const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
@@ -96,7 +108,7 @@ const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
 }
 
 int32_t lpd_feature_offset(const lpd_channels *channels, int32_t row, uint32_t feature) {
-    uint32_t line = (feature / LPD_WINDOW_COLUMNS + 2 * (uint32_t)row * LPD_PLANES) % DEALT;
+    uint32_t line = (feature / LPD_WINDOW_COLUMNS + 2 * (uint32_t)row * LPD_PLANES) % RING_ROWS;
     return (int32_t)line * channels->pitch + (int32_t)(feature % LPD_WINDOW_COLUMNS);
 }
 

@@ -6,7 +6,20 @@
 
 #include <string.h>
 
-enum { OTSU_SAMPLES = 1500 };
+enum {
+    OTSU_SAMPLES = 1500,
+    /* A map's border of zeros. The first cell's upper left neighbour lies two rows up in memory. */
+    BORDER_ROWS_ABOVE = 2,
+    BORDER_ROWS = BORDER_ROWS_ABOVE + 1,
+    BORDER_COLUMNS = 8
+};
+
+/* In windows, as are the sizes below. A peak moves to the centre of its neighbours, no further. */
+static const lpd_camshift_rules centring = {
+    .growth = 1.2f, .longest = 3, .move = 0.25f, .resize = 1, .turn = 180, .steps = 2};
+/* How far a proposal suppresses other peaks, across and down. */
+static const lpd_point own_level_reach = {.x = 2.5f, .y = 1.5f};
+static const lpd_point next_level_reach = {.x = 1.25f, .y = 1};
 
 typedef struct {
     uint16_t score, level, column, row;
@@ -40,7 +53,10 @@ static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t r
             uint16_t v = here[x];
             if ((v > here[x - 1]) & (v >= here[x + 1]) & (v > above[x]) & (v >= below[x]) &&
                 v > above[x - 1] && v > above[x + 1] && v >= below[x - 1] && v >= below[x + 1])
-                *peaks++ = (peak){v, (uint16_t)level, (uint16_t)x, (uint16_t)row};
+                *peaks++ = (peak){.score = v,
+                                  .level = (uint16_t)level,
+                                  .column = (uint16_t)x,
+                                  .row = (uint16_t)row};
         }
     }
     return peaks;
@@ -67,8 +83,8 @@ static lpd_status reserve_maps(lpd_proposals *proposals, const lpd_pyramid *pyra
         lpd_map *map = &proposals->maps[i];
         map->width = lpd_windows_across(&pyramid->levels[i].plane);
         map->height = lpd_windows_down(&pyramid->levels[i].plane);
-        map->stride = round_up(map->width, LPD_BLOCK) + 8;
-        cells += (size_t)map->stride * (size_t)(map->height + 3);
+        map->stride = round_up(map->width, LPD_BLOCK) + BORDER_COLUMNS;
+        cells += (size_t)map->stride * (size_t)(map->height + BORDER_ROWS);
         most_peaks += (size_t)(map->width / 2 + 1) * (size_t)(map->height / 2 + 1);
         proposals->window_count += map->width * map->height;
     }
@@ -77,9 +93,10 @@ static lpd_status reserve_maps(lpd_proposals *proposals, const lpd_pyramid *pyra
         return LPD_ERROR_MEMORY;
     for (int32_t i = 0; i < pyramid->count; i++) {
         lpd_map *map = &proposals->maps[i];
-        map->weights = scores + 2 * map->stride;
-        scores += map->stride * (map->height + 3);
-        memset(map->weights - 2 * map->stride, 0, 2 * (size_t)map->stride * sizeof *scores);
+        map->weights = scores + BORDER_ROWS_ABOVE * map->stride;
+        scores += map->stride * (map->height + BORDER_ROWS);
+        memset(map->weights - BORDER_ROWS_ABOVE * map->stride, 0,
+               BORDER_ROWS_ABOVE * (size_t)map->stride * sizeof *scores);
         memset(scores - map->stride, 0, (size_t)map->stride * sizeof *scores);
     }
     return LPD_OK;
@@ -124,20 +141,19 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
     return LPD_OK;
 }
 
-/* Wipes a proposal's surroundings from a map, which takes the peaks there out of the running. */
-static void wipe(const lpd_map *map, float step, lpd_point centre, float across, float down) {
+/* Clears a proposal's surroundings from a map, which takes the peaks there out of the running. */
+static void suppress(const lpd_map *map, float step, lpd_point centre, lpd_point reach) {
     lpd_point origin = lpd_window_centre(0, 0);
     float x = (centre.x / step - origin.x) / LPD_WINDOW_STEP;
     float y = (centre.y / step - origin.y) / LPD_WINDOW_STEP;
-    int32_t right = min_int((int32_t)(x + across), map->width - 1);
-    int32_t bottom = min_int((int32_t)(y + down), map->height - 1);
-    for (int32_t row = max_int((int32_t)(y - down + 1), 0); row <= bottom; row++)
-        for (int32_t column = max_int((int32_t)(x - across + 1), 0); column <= right; column++)
+    int32_t right = min_int((int32_t)(x + reach.x), map->width - 1);
+    int32_t bottom = min_int((int32_t)(y + reach.y), map->height - 1);
+    for (int32_t row = max_int((int32_t)(y - reach.y + 1), 0); row <= bottom; row++)
+        for (int32_t column = max_int((int32_t)(x - reach.x + 1), 0); column <= right; column++)
             map->weights[row * map->stride + column] = 0;
 }
 
 int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next) {
-    static const lpd_camshift_rules rules = {1.2f, 3, 0.25f, 1, 180, 2};
     peak *heap = proposals->peaks.data;
     while (proposals->peak_count) {
         peak best = heap[0];
@@ -147,15 +163,17 @@ int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd
         if (!map->weights[best.row * map->stride + best.column])
             continue;
 
-        lpd_blob blob = lpd_camshift(map, (lpd_rect){best.column - 1, best.row - 1, 3, 3}, &rules);
+        lpd_rect around = {.x = best.column - 1, .y = best.row - 1, .width = 3, .height = 3};
+        lpd_blob blob = lpd_camshift(map, around, &centring);
         if (blob.mass == 0)
             continue;
         lpd_point centre = lpd_window_centre(blob.centre.x - 0.5f, blob.centre.y - 0.5f);
         float step = pyramid->levels[best.level].step;
-        *next = (lpd_proposal){best.level, {centre.x * step, centre.y * step}, best.score};
+        *next = (lpd_proposal){
+            .level = best.level, .centre = {centre.x * step, centre.y * step}, .score = best.score};
         for (int32_t i = max_int(best.level - 1, 0); i <= best.level + 1 && i < pyramid->count; i++)
-            wipe(&proposals->maps[i], pyramid->levels[i].step, next->centre,
-                 i == best.level ? 2.5f : 1.25f, i == best.level ? 1.5f : 1);
+            suppress(&proposals->maps[i], pyramid->levels[i].step, next->centre,
+                     i == best.level ? own_level_reach : next_level_reach);
         return 1;
     }
     return 0;
@@ -167,4 +185,30 @@ void lpd_proposals_release(lpd_proposals *proposals) {
     lpd_release(&proposals->peaks);
     lpd_release(&proposals->offsets);
     *proposals = (lpd_proposals){0};
+}
+
+lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
+                           const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out) {
+    const lpd_plane *plane = &pyramid->levels[proposal->level].plane;
+    float step = pyramid->levels[proposal->level].step;
+    int32_t width = lens->width, height = lens->height;
+    int32_t x = clamp_int((int32_t)(proposal->centre.x / step + 0.5f), 0, plane->width);
+    int32_t y = clamp_int((int32_t)(proposal->centre.y / step + 0.5f), 0, plane->height);
+    int32_t left = x - width / 2, before = max_int(-left, 0);
+    int32_t inside = min_int(left + width, plane->width) - (left + before);
+    for (int32_t i = 0; i < height; i++) {
+        const uint8_t *row =
+            plane->data + clamp_int(y - height / 2 + i, 0, plane->height - 1) * plane->stride;
+        uint8_t *target = out + i * width;
+        memcpy(target + before, row + left + before, (size_t)inside);
+        if (inside < width) {
+            memset(target, row[0], (size_t)before);
+            memset(target + before + inside, row[plane->width - 1],
+                   (size_t)(width - before - inside));
+        }
+    }
+    kernels->normalise(out, width * height);
+    return (lpd_pose){{(float)x * step, (float)y * step},
+                      {step * (float)width / 2 / lens->linear.x, 0},
+                      {0, step * (float)height / 2 / lens->linear.y}};
 }

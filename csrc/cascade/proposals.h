@@ -5,7 +5,7 @@
 
 #include "ml/camshift.h"
 #include "cascade/channels.h"
-#include "imgproc/pyramid.h"
+#include "imgproc/warp.h"
 
 /* The size of the smallest plate that a level's windows are for; the largest is 1.5 times it. */
 #define LPD_WINDOW_PLATE 16
@@ -32,5 +32,10 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
  * neighbouring levels. Returns 0 when there are no more. */
 int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next);
 void lpd_proposals_release(lpd_proposals *proposals);
+
+/* Copies the level's own pixels around a proposal, and returns the pose that they show through a
+ * lens without a cubic term. */
+lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
+                           const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out);
 
 #endif

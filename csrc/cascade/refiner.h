@@ -4,7 +4,7 @@
 #ifndef LPD_REFINER_H
 #define LPD_REFINER_H
 
-#include "imgproc/warp.h"
+#include "cascade/proposals.h"
 #include "ml/svm.h"
 
 #define LPD_MAX_LAYERS 12

@@ -116,7 +116,7 @@ void lpd_look_at(const lpd_integral *integral, const lpd_kernels *kernels, int32
     sample_cells(integral, lattices[look], candidates[i].box, out + shape + LPD_TONES * i)
         look == 0 ? SAMPLE(0) : look == 1 ? SAMPLE(1) : SAMPLE(2);
     }
-    kernels->deal(out + shape, out, plane, plane);
+    kernels->deinterleave(out + shape, out, plane, plane);
 
     /* Each shape is two of the last. Boxes that leave the lattice are filled, but mean nothing. */
     const int32_t gaps[LPD_BOX_SHAPES - 1] = {row, LPD_BLOCK, 2 * LPD_BLOCK, 2 * row};

@@ -36,7 +36,7 @@ float lpd_box_iou(lpd_box a, lpd_box b) {
     return shared > 0 ? shared / (area(a) + area(b) - shared) : 0;
 }
 
-float lpd_box_overlap(lpd_box a, lpd_box b) {
+float lpd_box_iomin(lpd_box a, lpd_box b) {
     float shared = area(lpd_box_shared(a, b));
     return shared > 0 ? shared / min_float(area(a), area(b)) : 0;
 }
@@ -71,14 +71,14 @@ static void sort(lpd_plate *items, int32_t count) {
     }
 }
 
-void lpd_plates_merge(lpd_plates *plates, float overlap, lpd_merge how) {
+void lpd_plates_merge(lpd_plates *plates, float iomin, lpd_merge how) {
     lpd_plate *items = plates->items;
     sort(items, plates->count);
     for (int32_t before = -1; before != plates->count;) {
         int32_t kept = 0;
         for (int32_t i = 0; i < plates->count; i++) {
             lpd_plate *better = items;
-            while (better < items + kept && lpd_box_overlap(better->box, items[i].box) < overlap)
+            while (better < items + kept && lpd_box_iomin(better->box, items[i].box) < iomin)
                 better++;
             if (better == items + kept)
                 items[kept++] = items[i];

@@ -20,16 +20,16 @@ lpd_box lpd_box_enclosing(lpd_box a, lpd_box b);
 lpd_box lpd_box_grown(lpd_box box, float across, float down);
 float lpd_box_size(lpd_box box);
 float lpd_box_iou(lpd_box a, lpd_box b);
-/* The shared area over the smaller box's. */
-float lpd_box_overlap(lpd_box a, lpd_box b);
+/* Intersection over minimum: the shared area over the smaller box's. */
+float lpd_box_iomin(lpd_box a, lpd_box b);
 
 lpd_plate lpd_plate_from_corners(const lpd_point corners[4], float score);
 lpd_plate lpd_plate_from_box(lpd_box box, float score);
 /* Returns 0 if the list is full. */
 int lpd_plates_add(lpd_plates *plates, lpd_plate plate);
 
-/* Sorts best first, and leaves no two whose lpd_box_overlap reaches `overlap`: the weaker is
+/* Sorts best first, and leaves no two whose lpd_box_iomin reaches `iomin`: the weaker is
  * dropped, and with LPD_ENCLOSE the better grows to hold both. */
-void lpd_plates_merge(lpd_plates *plates, float overlap, lpd_merge how);
+void lpd_plates_merge(lpd_plates *plates, float iomin, lpd_merge how);
 
 #endif

@@ -17,6 +17,10 @@ lpd_options lpd_default_options(const lpd_model *model) {
     return (lpd_options){.threshold = model->threshold};
 }
 
+float lpd_default_min_size(int32_t width, int32_t height) {
+    return clamp_float((float)max_int(width, height) / 40, 16, 32);
+}
+
 static int is_size(float size) { return size == 0 || (size >= LPD_MIN_PLATE && isfinite(size)); }
 
 static lpd_status check_options(const lpd_options *options) {
@@ -84,6 +88,10 @@ void lpd_detector_free(lpd_detector *detector) {
 
 const char *lpd_detector_isa(const lpd_detector *detector) { return detector->kernels->name; }
 
+void lpd_detector_observe(lpd_detector *detector, const lpd_observer *observer) {
+    detector->observer = observer;
+}
+
 lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *image) {
     lpd_status status = lpd_image_check(image);
     int grey = image->format == LPD_GRAY || (image->format == LPD_NV12 && !image->chroma[0]) ||
@@ -96,7 +104,7 @@ lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *imag
     float width = (float)image->width, height = (float)image->height;
     float longer = max_float(width, height),
           largest = options->max_size ? options->max_size : longer;
-    float smallest = min_float(clamp_float(longer / 40, 16, 32), largest);
+    float smallest = min_float(lpd_default_min_size(image->width, image->height), largest);
     lpd_box wanted = detector->wanted, area = {0, 0, 0, 0};
     if (wanted.width > 0 && wanted.height > 0) {
         float across = min_float(ZONE_MARGIN * longer, 1.5f * largest), down = across / 2;
@@ -120,6 +128,11 @@ lpd_rect lpd_search_area(const lpd_image *image, lpd_box area) {
     part.width = min_int(right, image->width) - part.x;
     part.height = min_int(bottom, image->height) - part.y;
     return part.width < LPD_MIN_PLATE || part.height < LPD_MIN_PLATE ? none : part;
+}
+
+lpd_box lpd_detector_area(const lpd_detector *detector, const lpd_image *image) {
+    lpd_rect part = lpd_search_area(image, lpd_detector_scope(detector, image).area);
+    return (lpd_box){(float)part.x, (float)part.y, (float)part.width, (float)part.height};
 }
 
 /* Moves a plate from the searched part into the frame, and says whether it is one to report. */

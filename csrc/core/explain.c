@@ -13,6 +13,7 @@ void lpd_show_plane(const lpd_observer *observer, const char *name, const lpd_pl
         for (int32_t x = 0; x < plane->width; x++)
             shown.data[y * shown.stride + x] =
                 (uint8_t)min_int(gain * plane->data[y * plane->stride + x], UINT8_MAX);
-    observer->picture(observer->context, name, &shown, step);
+    lpd_image map = lpd_plane_image(&shown);
+    observer->picture(observer->context, name, &map, step);
     lpd_release(&memory);
 }

@@ -6,15 +6,6 @@
 #include "imgproc/image.h"
 #include "core/reader.h"
 
-/* Is shown each stage of a search. Nothing passed to it outlasts the call. */
-typedef struct {
-    /* `step` is the searched image's pixels for one of the plane's. */
-    void (*picture)(void *context, const char *name, const lpd_plane *plane, float step);
-    /* In the searched image's pixels. */
-    void (*outlines)(void *context, const char *name, const lpd_plate *plates, int32_t count);
-    void *context;
-} lpd_observer;
-
 typedef struct {
     const lpd_kernels *kernels;
     lpd_image image;          /* checked; the part of the frame to search */

@@ -83,3 +83,5 @@ void lpd_model_free(lpd_model *model) {
 const char *lpd_model_method(const lpd_model *model) { return model->method->name; }
 
 float lpd_model_threshold(const lpd_model *model) { return model->threshold; }
+
+int lpd_model_needs_colour(const lpd_model *model) { return model->method->needs_colour; }

@@ -9,7 +9,6 @@ typedef struct {
 } lpd_rect;
 
 lpd_status lpd_image_check(const lpd_image *image);
-int32_t lpd_pixel_bytes(lpd_format format);
 /* A view of a part of the image. Its corner is at even coordinates, where chroma samples start. */
 lpd_image lpd_image_part(const lpd_image *image, lpd_rect part);
 lpd_image lpd_plane_image(const lpd_plane *plane);

@@ -2,8 +2,6 @@
 
 #include "core/numbers.h"
 
-#include <string.h>
-
 /* The most level pixels between two samples at the crop's centre; more would alias the text. */
 #define WIDEST_SAMPLING 1.45f
 
@@ -17,32 +15,6 @@ lpd_pose lpd_pose_of(const lpd_point c[4]) {
         {(c[0].x + c[1].x + c[2].x + c[3].x) / 4, (c[0].y + c[1].y + c[2].y + c[3].y) / 4},
         {(c[1].x + c[2].x - c[0].x - c[3].x) / 2, (c[1].y + c[2].y - c[0].y - c[3].y) / 2},
         {(c[2].x + c[3].x - c[0].x - c[1].x) / 2, (c[2].y + c[3].y - c[0].y - c[1].y) / 2}};
-}
-
-lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
-                           const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out) {
-    const lpd_plane *plane = &pyramid->levels[proposal->level].plane;
-    float step = pyramid->levels[proposal->level].step;
-    int32_t width = lens->width, height = lens->height;
-    int32_t x = clamp_int((int32_t)(proposal->centre.x / step + 0.5f), 0, plane->width);
-    int32_t y = clamp_int((int32_t)(proposal->centre.y / step + 0.5f), 0, plane->height);
-    int32_t left = x - width / 2, before = max_int(-left, 0);
-    int32_t inside = min_int(left + width, plane->width) - (left + before);
-    for (int32_t i = 0; i < height; i++) {
-        const uint8_t *row =
-            plane->data + clamp_int(y - height / 2 + i, 0, plane->height - 1) * plane->stride;
-        uint8_t *target = out + i * width;
-        memcpy(target + before, row + left + before, (size_t)inside);
-        if (inside < width) {
-            memset(target, row[0], (size_t)before);
-            memset(target + before + inside, row[plane->width - 1],
-                   (size_t)(width - before - inside));
-        }
-    }
-    kernels->normalise(out, width * height);
-    return (lpd_pose){{(float)x * step, (float)y * step},
-                      {step * (float)width / 2 / lens->linear.x, 0},
-                      {0, step * (float)height / 2 / lens->linear.y}};
 }
 
 static int32_t fixed(float v) { return (int32_t)(clamp_float(v, -1e6f, 1e6f) * 256); }

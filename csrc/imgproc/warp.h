@@ -1,8 +1,8 @@
-/* The normalised crops that the refiners look at. */
+/* Poses, and the straightened, normalised crops that networks look at. */
 #ifndef LPD_IMGPROC_WARP_H
 #define LPD_IMGPROC_WARP_H
 
-#include "cascade/proposals.h"
+#include "imgproc/pyramid.h"
 
 /* A parallelogram: the point (u, v) is centre + u * across + v * down, and a plate that fits it has
  * its corners at u, v = +-0.5. */
@@ -21,10 +21,6 @@ lpd_point lpd_pose_point(const lpd_pose *pose, float u, float v);
 /* The parallelogram nearest to four corners. */
 lpd_pose lpd_pose_of(const lpd_point corners[4]);
 
-/* Copies the level's own pixels around a proposal, and returns the pose that they show through a
- * lens without a cubic term. */
-lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
-                           const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out);
 /* Samples a pose, straightened, from the level that suits its size. */
 void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,
                    const lpd_pose *pose, uint8_t *out);

@@ -77,10 +77,10 @@ typedef struct {
     void (*acc)(const uint8_t *values, uint8_t threshold, const uint8_t *previous, uint8_t *out,
                 int32_t count);
 
-    /* Deals `count` fours of pixels into four rows, `pitch` apart. */
-    void (*deal)(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count);
-    /* The channels of the 4x2 cells between the middle two of four dealt rows. `runs` is the
-     * acc map's last row, dealt too. */
+    /* Pixel 4 * x + i goes to out[i * pitch + x], for x under `count`. */
+    void (*deinterleave)(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count);
+    /* The channels of the 4x2 cells between the middle two of four deinterleaved rows. `runs` is
+     * the acc map's last row, deinterleaved too. */
     void (*cells)(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs, uint8_t *out,
                   ptrdiff_t pitch, int32_t count);
     /* For each channel, the mean of cells x and x + gap of two rows. */

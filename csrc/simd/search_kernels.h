@@ -15,7 +15,7 @@ KERNEL void acc(const uint8_t *values, uint8_t threshold, const uint8_t *previou
         store(out + x, extend_runs(load(previous + x), load(values + x), splat(threshold)));
 }
 
-KERNEL void deal(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count) {
+KERNEL void deinterleave(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count) {
     for (ptrdiff_t x = 0; x < count; x += LANES) {
         bytes v[4];
         load4(row + 4 * x, v);
@@ -34,8 +34,8 @@ OP bytes twice_the_mean(const bytes v[4]) {
     return add_capped(average(v[0], v[1]), average(v[2], v[3]));
 }
 
-OP bytes pixel(const uint8_t *dealt, ptrdiff_t pitch, int i) {
-    return load(dealt + i % 4 * pitch + i / 4);
+OP bytes pixel(const uint8_t *deinterleaved, ptrdiff_t pitch, int i) {
+    return load(deinterleaved + i % 4 * pitch + i / 4);
 }
 
 KERNEL void cells(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs, uint8_t *out,

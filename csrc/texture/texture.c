@@ -1,5 +1,6 @@
 #include "texture/texture.h"
 
+#include "core/explain.h"
 #include "core/numbers.h"
 
 /* The map is halved as long as the smallest wanted plate keeps this size on it. */
@@ -110,8 +111,7 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     for (int32_t reading = 0; reading < LPD_READINGS; reading++)
         search_reading(&texture->verdicts[reading], reading, work, request, found);
     if (observer) {
-        observer->picture(observer->context, "scores", lpd_texture_map_picture(&work->map),
-                          work->map.step);
+        lpd_show_plane(observer, "scores", lpd_texture_map_picture(&work->map), 1, work->map.step);
         observer->outlines(observer->context, "candidates", found->items, found->count);
     }
     lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);

@@ -185,7 +185,7 @@ static void drop_runaways(lpd_texture_windows *windows, lpd_plates *live, const 
         int swallows = 0;
         for (int32_t j = 0; j < known->count; j++) {
             lpd_plate plate = known->items[j];
-            swallows |= plate.score >= sure && lpd_box_overlap(box, plate.box) >= SAME_OBJECT &&
+            swallows |= plate.score >= sure && lpd_box_iomin(box, plate.box) >= SAME_OBJECT &&
                         lpd_box_size(box) > RUNAWAY_SIZE * lpd_box_size(plate.box);
         }
         if (!swallows)

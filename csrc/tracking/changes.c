@@ -153,7 +153,7 @@ int lpd_changes_touch(const lpd_changes *changes, lpd_box box) {
 /* Adds a box to a list in which none meet. A full list's last box is made to hold it. */
 static int32_t absorb(lpd_box *boxes, int32_t count, lpd_box box) {
     for (int32_t i = count; i-- > 0;)
-        if (lpd_box_overlap(boxes[i], box) > 0 || (i == 0 && count == LPD_MAX_REGIONS)) {
+        if (lpd_box_iomin(boxes[i], box) > 0 || (i == 0 && count == LPD_MAX_REGIONS)) {
             box = lpd_box_enclosing(box, boxes[i]);
             boxes[i] = boxes[--count];
             i = count;
@@ -197,7 +197,7 @@ void lpd_changes_learn_lane(lpd_changes *changes, const lpd_box *vehicles, int32
         for (int32_t x = 0; x < changes->columns; x++) {
             int empty = !changes->changed[row * changes->columns + x];
             for (int32_t i = 0; empty && i < count; i++)
-                empty = lpd_box_overlap(vehicles[i], cell_box(changes, x, row)) == 0;
+                empty = lpd_box_iomin(vehicles[i], cell_box(changes, x, row)) == 0;
             if (empty)
                 copy_cell(changes, changes->lane, x, row);
         }

@@ -1,6 +1,7 @@
 #include "tracking/thumbnail.h"
 
 #include "core/numbers.h"
+#include "ml/camshift.h"
 
 #include <string.h>
 

@@ -182,7 +182,7 @@ static float likeness_at(const lpd_track *track, const lpd_moment *now, lpd_pose
 }
 
 static int is_in_place(const lpd_track *track, lpd_box box) {
-    return lpd_box_overlap(box, box_at(track, track->match.centre)) > 0.5f;
+    return lpd_box_iomin(box, box_at(track, track->match.centre)) > 0.5f;
 }
 
 /* Whether to keep the plate's shape and looks rather than take them from this box, and if so its
@@ -243,15 +243,15 @@ float lpd_track_fit(const lpd_track *track, const lpd_moment *now, const lpd_pla
 int lpd_track_may_own(const lpd_track *track, const lpd_moment *now, const lpd_track *rival) {
     float size = size_of(track), age = (float)(now->time - rival->first_seen);
     lpd_box box = lpd_track_box(track), around = lpd_box_grown(box, size, 1.5f * size);
-    if (lpd_box_overlap(around, rival->first.box) < 0.5f ||
-        lpd_box_overlap(around, rival->plate.box) < 0.5f)
+    if (lpd_box_iomin(around, rival->first.box) < 0.5f ||
+        lpd_box_iomin(around, rival->plate.box) < 0.5f)
         return 0;
     if (track->state == LPD_TRACK_SEEN) /* a badge or a grille, if it does not last */
         return rival->evidence < 4;
     if (track->state == LPD_TRACK_COVERED && size_of(rival) < 0.8f * size)
         return age < WAIT_IF_LOST;
     return age < RIVAL_WAIT &&
-           (track->state == LPD_TRACK_COVERED || lpd_box_overlap(box, rival->plate.box) > 0.5f);
+           (track->state == LPD_TRACK_COVERED || lpd_box_iomin(box, rival->plate.box) > 0.5f);
 }
 
 int lpd_track_take_over(lpd_track *track, const lpd_track *rival) {
@@ -259,7 +259,7 @@ int lpd_track_take_over(lpd_track *track, const lpd_track *rival) {
     int next = track->state != LPD_TRACK_SEEN && gap > 0 && gap < BLINK;
     lpd_box reach = lpd_box_grown(track->sighting.box, size, size);
     if (!next || speed_of(rival) < 2 * LEAST_SPEED || size_of(rival) < 0.7f * size ||
-        lpd_box_overlap(reach, rival->first.box) < 0.5f)
+        lpd_box_iomin(reach, rival->first.box) < 0.5f)
         return 0;
     lpd_track old = *track;
     *track = *rival;

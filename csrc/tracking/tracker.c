@@ -150,7 +150,7 @@ static int needs_search(const lpd_tracker *tracker, const lpd_track *track) {
 
 static int has_box(const frame *work, lpd_box place) {
     for (const lpd_plate *p = work->boxes.items; p < work->boxes.items + work->boxes.count; p++)
-        if (p->score >= work->now.options->threshold && lpd_box_overlap(p->box, place) > SAME_BOX)
+        if (p->score >= work->now.options->threshold && lpd_box_iomin(p->box, place) > SAME_BOX)
             return 1;
     return 0;
 }
@@ -218,7 +218,7 @@ static lpd_track *track_at(lpd_tracker *tracker, const frame *work, const lpd_tr
         lpd_track *track = &tracker->tracks[i];
         int in_sight = track->state == LPD_TRACK_SEEN && !work->sought[i];
         if (track != self && (seen ? in_sight : track->passage && !in_sight) &&
-            lpd_box_overlap(lpd_track_box(track), box) > SAME_BOX)
+            lpd_box_iomin(lpd_track_box(track), box) > SAME_BOX)
             return track;
     }
     return NULL;

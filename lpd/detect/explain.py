@@ -64,13 +64,13 @@ def observe(detector: Detector, pixels: np.ndarray) -> Search:
     ]
     observer.picture, observer.outlines = callbacks
     core, plates, count = detector._new_workspace()  # its own, so that no other search is observed
-    core.observer = observer
+    lib.lpd_detector_observe(core, observer)
     image, _owner = image_view(pixels)
     check(lib.lpd_detect(core, image, plates, count))
     if errors:
         raise errors[0]
-    part = lib.lpd_search_area(image, lib.lpd_detector_scope(core, image).area)
-    return Search(maps, outlines, (part.x, part.y), copy_plates(plates[0], count[0]))
+    part = lib.lpd_detector_area(core, image)
+    return Search(maps, outlines, (int(part.x), int(part.y)), copy_plates(plates[0], count[0]))
 
 
 def draw_stages(

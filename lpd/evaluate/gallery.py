@@ -11,7 +11,8 @@ from PIL import Image
 from .._io.drawing import GREEN, RED, YELLOW, caption, encode, outline, straighten
 from .._io.files import write_new
 from .._io.pictures import read_picture
-from .tally import Box, Detection, Tally, Target, overlap
+from .boxes import Box, iou
+from .tally import Detection, Tally, Target
 
 _WIDTH, _HEIGHT, _COLUMNS = 320, 240, 5
 
@@ -52,7 +53,7 @@ def _tile(tally: Tally, path: Path, centre: Box) -> Image.Image:
     marks += [(d.box, GREEN if d.correct else RED, f"{d.score:.2f}") for d in tally.detections if d.path == path]
     for (x, y, width, height), colour, text in marks:
         box = (x - left) * scale, (y - top) * scale, width * scale, height * scale
-        if overlap(box, (0, 0, _WIDTH, _HEIGHT)):
+        if iou(box, (0, 0, _WIDTH, _HEIGHT)):
             outline(tile, _corners(*box), colour, text)
     name = caption(f"{path.parent.name}/{path.name}"[-55:], "white")
     tile.paste(name, (0, _HEIGHT - name.height))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from .._io.pictures import read_picture
+from .._native import lib
 from ..errors import FrameError
 from ..labels import Picture
 from .tally import Tally
@@ -27,7 +28,7 @@ def evaluate_each(
     tallies = [Tally() for _ in detectors]
     for picture in pictures:
         pixels = read_picture(picture.path)
-        smallest = min_size or min(max(0.025 * max(pixels.shape[:2]), 16), 32)
+        smallest = min_size or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0])
         for detector, tally in zip(detectors, tallies):
             start = time.thread_time()
             try:

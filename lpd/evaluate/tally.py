@@ -11,18 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from ..labels import Label
+from .boxes import Box, iou_matrix
 
-Box = tuple[float, float, float, float]
-MATCH = 0.5  # the overlap at which a detection has found a plate
-EXCUSE = 0.25  # the overlap with an ignored label at which a detection is not false
-
-
-def overlap(a: Sequence[float], b: Sequence[float]) -> float:
-    """Intersection over union of two boxes, each (x, y, width, height)."""
-    across, down = (min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]) for i in (0, 1))
-    if across <= 0 or down <= 0:
-        return 0.0
-    return across * down / (a[2] * a[3] + b[2] * b[3] - across * down)
+MATCH = 0.5  # the IoU at which a detection has found a plate
+EXCUSE = 0.25  # the IoU with an ignored label at which a detection is not false
 
 
 @dataclass(frozen=True)
@@ -65,11 +57,11 @@ class Tally:
         for label in labels:
             (ignored if label.ignored or label.box[2] * label.box[3] < min_size**2 else free).append(label.box)
         for box, score in sorted(found, key=lambda pair: -pair[1]):
-            overlaps = [overlap(box, plate) for plate in free]
+            overlaps = iou_matrix(free, [box])[:, 0].tolist()
             best = max(overlaps, default=0.0)
             if best >= MATCH:
                 self.targets.append(Target(path, free.pop(overlaps.index(best)), best, score))
-            if best >= MATCH or all(overlap(box, other) < EXCUSE for other in ignored):
+            if best >= MATCH or (iou_matrix(ignored, [box]) < EXCUSE).all():
                 self.detections.append(Detection(path, box, score, best >= MATCH))
         self.targets += [Target(path, plate) for plate in free]
         self.seconds.append(seconds)

@@ -12,7 +12,9 @@ import numpy as np
 from .._native import check, ffi, lib
 
 KERNELS = lib.lpd_kernels_named(ffi.NULL)  # for calling the parts that core_part reads
-HEADER_BYTES = 28
+_PREAMBLE = struct.Struct("<4sIII")  # the magic number, the format's version, the length, the CRC of the rest
+_METHOD = struct.Struct("<8sf")  # its name and its threshold
+HEADER_BYTES = _PREAMBLE.size + _METHOD.size
 _FERN = np.dtype([("tests", "<i4", (lib.LPD_FERN_DEPTH, 3)), ("votes", "u1", 16)])
 STAGE = np.dtype([("ferns", _FERN, lib.LPD_FERNS_PER_STAGE), ("floor", "<i4")])
 _TAIL = np.dtype([("bias", "<i4"), ("scale", "<f4")])
@@ -27,8 +29,8 @@ def floats(*values: float) -> bytes:
 
 
 def model_file(method: str, threshold: float, body: bytes) -> bytes:
-    content = struct.pack("<8sf", method.encode(), threshold) + body
-    return struct.pack("<4sIII", b"LPD\x1a", lib.LPD_FORMAT_VERSION, 16 + len(content), zlib.crc32(content)) + content
+    content = _METHOD.pack(method.encode(), threshold) + body
+    return _PREAMBLE.pack(b"LPD\x1a", lib.LPD_FORMAT_VERSION, HEADER_BYTES + len(body), zlib.crc32(content)) + content
 
 
 def ferns_record(stages: np.ndarray) -> bytes:
@@ -92,6 +94,11 @@ class Fields:
         outputs, inputs = self.ints(2)
         weights, tails = self.array("i1", outputs * inputs).reshape(outputs, inputs), self.array(_TAIL, outputs)
         return Filters(weights * tails["scale"][:, None], tails["bias"] * tails["scale"])
+
+
+def read_header(data: bytes) -> tuple[float, Fields]:
+    """A checked model file's threshold, and the records that follow it."""
+    return _METHOD.unpack_from(data, _PREAMBLE.size)[1], Fields(data[HEADER_BYTES:])
 
 
 def core_part(name: str, record: bytes, *arguments: int) -> Any:

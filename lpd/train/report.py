@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..detector import Detector
-from ..evaluate import Tally, evaluate, overlap, save_worst
+from ..evaluate import Tally, evaluate, iou, save_worst
 from ..labels import Picture
 from .job import Job
 
@@ -31,7 +31,7 @@ def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 1
     counted = [
         d
         for d in tally.detections
-        if d.correct or (d.path in labels and all(overlap(d.box, label.box) < 0.25 for label in labels[d.path]))
+        if d.correct or (d.path in labels and all(iou(d.box, label.box) < 0.25 for label in labels[d.path]))
     ]
     if all(d.correct for d in counted) or not any(d.correct for d in counted):
         return default
@@ -71,7 +71,7 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
 
 
 def _row(name: str, tally: Tally) -> str:
-    recalls = "".join(f"{100 * tally.recall(iou):7.1f}" for iou in (0.5, 0.7, 0.8)) if tally.targets else " " * 21
+    recalls = "".join(f"{100 * tally.recall(least):7.1f}" for least in (0.5, 0.7, 0.8)) if tally.targets else " " * 21
     return f"{name[-23:]:24}{tally.pictures:9}{recalls}{tally.false_per_image:13.3f}"
 
 

@@ -12,7 +12,8 @@ from scenes import DATA
 
 import lpd
 from lpd._io.pictures import read_picture
-from lpd.evaluate import Tally, overlap
+from lpd._native import lib
+from lpd.evaluate import Tally, iou
 from lpd.labels import read_folder
 
 RNG = np.random.default_rng(0)
@@ -62,7 +63,7 @@ def recalls(detector, pictures):
         for name, change in CONDITIONS.items():
             changed, back = change(pixels)
             found = [(upright(back(np.array(plate.corners))), plate.score) for plate in detector.detect(changed)]
-            smallest = np.clip(max(changed.shape) / 40, 16, 32)
+            smallest = lib.lpd_default_min_size(changed.shape[1], changed.shape[0])
             for tally, boxes in zip(tallies[name], (plain, found)):
                 tally.add(picture.path, picture.labels, boxes, smallest)
     for name, (plain, changed) in tallies.items():
@@ -77,7 +78,7 @@ def mosaics(detector, cars):
         plates = detector.detect(np.vstack([np.hstack([p for _, p in group[i : i + 4]]) for i in range(0, 16, 4)]))
         shifts = [(width * (index % 4), height * (index // 4), 0, 0) for index in range(16)]
         boxes = [np.add(picture.labels[0].box, shift) for (picture, _), shift in zip(group, shifts)]
-        hits = sum(any(overlap(box, plate.box) >= 0.5 for plate in plates) for box in boxes)
+        hits = sum(any(iou(box, plate.box) >= 0.5 for plate in plates) for box in boxes)
         complete, found = complete + (hits == 16), found + hits
     print(f"mosaics of 16: {found} of {16 * len(groups)} plates; {complete} of {len(groups)} mosaics complete")
 
@@ -87,7 +88,7 @@ def corner_error(detector, cars):
     for picture, pixels in cars:
         label = picture.labels[0]
         for plate in detector.detect(pixels):
-            if overlap(plate.box, label.box) >= 0.5:
+            if iou(plate.box, label.box) >= 0.5:
                 width = np.hypot(*np.subtract(*label.corners[:2]))
                 errors += list(np.hypot(*np.subtract(plate.corners, label.corners).T) / width)
     print(f"median corner error: {np.median(errors):.2%} of the plate's width")

@@ -74,7 +74,7 @@ def time_stages(frames, cascade):
 
     def build(frame):
         image, _owner = image_view(frame)
-        smallest = np.clip(image.width / 40, 16, 32)
+        smallest = lib.lpd_default_min_size(image.width, image.height)
         lib.lpd_cascade_pyramid(pyramid, KERNELS, image, smallest, (image.width * image.height) ** 0.5)
 
     def scan(_):

@@ -8,7 +8,7 @@ import lpd
 from lpd._io.pictures import read_picture
 from lpd._native import ffi, lib
 from lpd.detect.explain import observe
-from lpd.evaluate import overlap
+from lpd.evaluate import iou
 from lpd.model import read_model
 from lpd.train.records import HEADER_BYTES
 from lpd.train.texture.core import ScoreMap
@@ -26,10 +26,10 @@ def paper_errors(truth, boxes):
     A box is correct at IoU over 0.8. The box that best covers the plate is otherwise false if it is the larger, and a
     miss if not. The paper leaves the rest open: here every further box is false, and a plate with none is missed.
     """
-    best = max(boxes, key=lambda box: overlap(box, truth), default=None)
-    if best is None or not overlap(best, truth):
+    best = max(boxes, key=lambda box: iou(box, truth), default=None)
+    if best is None or not iou(best, truth):
         return 1, len(boxes)
-    if overlap(best, truth) > 0.8:
+    if iou(best, truth) > 0.8:
         return 0, len(boxes) - 1
     return (0, len(boxes)) if best[2] * best[3] > truth[2] * truth[3] else (1, len(boxes) - 1)
 

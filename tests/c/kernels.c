@@ -17,7 +17,7 @@ static lpd_line columns, lines;
 
 typedef struct {
     uint8_t luma[PITCH], half[PITCH], thirds[2][PITCH], gradient[PITCH], acc[PITCH];
-    uint8_t dealt[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
+    uint8_t deinterleaved[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
         pooled[LPD_CHANNELS][PITCH];
     uint8_t warped[PITCH], normalised[PITCH], convolved[PIXELS * OUTPUTS];
     uint8_t stretched[PITCH], bridged[PITCH], widened[PITCH], tops[PITCH], tones[PITCH],
@@ -116,7 +116,7 @@ static void run(const lpd_kernels *k, results *r) {
     k->gradient(in, r->gradient, count);
     k->acc(in, threshold, in + PITCH, r->acc, count);
     run_columns(k, rows, r);
-    k->deal(in, r->dealt[0], PITCH, count);
+    k->deinterleave(in, r->deinterleaved[0], PITCH, count);
     memcpy(r->runs, in, sizeof r->runs);
     k->cells(rows, threshold, r->runs[0], r->cells[0], PITCH, count);
     k->pool(in, in + 8 * PITCH, 1 + count % 2, r->pooled[0], PITCH, count);
@@ -134,7 +134,7 @@ static void run(const lpd_kernels *k, results *r) {
     /* What lies past the count is free to differ, except for the exact kernels. */
     clear_after(r->thirds, 2, 2 * count);
     clear_after(&r->acc, 1, count);
-    clear_after(r->dealt, 4, count);
+    clear_after(r->deinterleaved, 4, count);
     clear_after(r->runs, 4, count);
     clear_after(r->cells, LPD_CHANNELS, count);
     clear_after(r->pooled, LPD_CHANNELS, count);

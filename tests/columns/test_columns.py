@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 import lpd
 from lpd._native import ffi, lib
 from lpd.detect.explain import observe
-from lpd.evaluate import evaluate, overlap
+from lpd.evaluate import evaluate, iou
 from lpd.labels import read_folder
 from lpd.model import read_model
 from lpd.train import boosting
@@ -81,7 +81,7 @@ def two_edges():
 
 
 def spans(candidates):
-    return any(overlap(box, (40, 30, 70, 20)) > 0.75 for box in candidates["box"].tolist())
+    return any(iou(box, (40, 30, 70, 20)) > 0.75 for box in candidates["box"].tolist())
 
 
 def test_a_faint_gap_is_bridged():
@@ -304,20 +304,20 @@ def test_the_greediest_model_does_bounded_work_on_text_and_fences(pixels, vote):
 def test_it_finds_the_plate_at_any_size(columns, scene, scene_box, scale):
     picture = Image.fromarray(scene)
     best = columns.detect(picture.resize((int(picture.width * scale), int(picture.height * scale))))[0]
-    assert overlap(best.box, np.multiply(scene_box, scale)) > 0.6
+    assert iou(best.box, np.multiply(scene_box, scale)) > 0.6
     assert columns.threshold < best.score <= 1
 
 
 def test_a_plate_is_found_below_a_page_of_text(columns, scene, scene_box):
     pixels = np.vstack([page_of_text((scene.shape[1], 160)), scene[..., 1]])
-    assert any(overlap(plate.box, np.add(scene_box, (0, 160, 0, 0))) > 0.6 for plate in columns.detect(pixels))
+    assert any(iou(plate.box, np.add(scene_box, (0, 160, 0, 0))) > 0.6 for plate in columns.detect(pixels))
 
 
 def test_it_honours_the_sizes(scene, scene_box):
     size = (scene_box[2] * scene_box[3]) ** 0.5
     for least, most, found in (0.75, 1.3, True), (1.5, 4, False), (0.3, 0.6, False):
         plates = lpd.Detector("columns", min_size=least * size, max_size=most * size).detect(scene)
-        assert any(overlap(plate.box, scene_box) > 0.5 for plate in plates) == found
+        assert any(iou(plate.box, scene_box) > 0.5 for plate in plates) == found
 
 
 @pytest.mark.parametrize(

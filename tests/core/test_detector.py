@@ -12,7 +12,7 @@ from PIL import Image
 
 import lpd
 from lpd._native import ffi
-from lpd.evaluate import overlap
+from lpd.evaluate import iou
 from lpd.model import read_model
 from lpd.plates import copy_plates
 
@@ -30,7 +30,7 @@ def sides(plates, frame):
 
 def test_the_plate_is_found(rendered, scene, scene_box):
     (plate,) = lpd.detect(scene)
-    assert overlap(plate.box, scene_box) > 0.7
+    assert iou(plate.box, scene_box) > 0.7
     assert np.abs(plate.corners - rendered[1]).max() < 0.15 * scene_box[2]
     assert lpd.Detector().threshold <= plate.score <= 1
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lpd
-from lpd.evaluate import overlap
+from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS, read_model
 from lpd.train.cascade.model import Cascade
 
@@ -74,4 +74,4 @@ def test_format_version_1_still_opens_and_finds_its_plate(method):
     detector = lpd.Detector(folder / f"{method}.lpd")
     (plate,) = detector.detect(folder / "car.png")
     assert detector.method == method
-    assert overlap(plate.box, (57, 71.6, 78, 24.8)) > 0.75
+    assert iou(plate.box, (57, 71.6, 78, 24.8)) > 0.75

@@ -8,7 +8,7 @@ from PIL import Image
 
 import lpd
 from lpd.detect.explain import draw_stages, observe
-from lpd.evaluate import overlap
+from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS
 from lpd.zones import Zone
 
@@ -75,7 +75,7 @@ def test_with_a_zone_every_stage_lies_where_the_frame_has_it(model, last, framed
     around = np.s_[y - 20 : y + height + 20, x - 20 : x + width + 20, 1]
     assert np.corrcoef(pictures["luma"][around].ravel(), pixels[around].ravel())[0, 1] > 0.95
     drawn = np.argwhere(pictures[last][around[:2]] @ [1, 0, -1] > 100)[:, ::-1] + (x - 20, y - 20)
-    assert overlap((*drawn.min(0), *np.ptp(drawn, axis=0)), box) > 0.4  # with its caption
+    assert iou((*drawn.min(0), *np.ptp(drawn, axis=0)), box) > 0.4  # with its caption
 
 
 @pytest.mark.parametrize("model", SHIPPED_MODELS)

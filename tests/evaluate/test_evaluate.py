@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import lpd
-from lpd.evaluate import Tally, evaluate, overlap, save_worst
+from lpd.evaluate import Tally, evaluate, iou, save_worst
 from lpd.evaluate.__main__ import table
 from lpd.labels import Label, Picture, read_folder
 
@@ -35,14 +35,14 @@ def test_overlap_against_counted_pixels():
         masks = np.zeros((2, 40, 40), bool)
         for mask, (x, y, width, height) in zip(masks, boxes):
             mask[y : y + height, x : x + width] = True
-        assert overlap(*boxes) == pytest.approx(masks.all(0).sum() / masks.any(0).sum())
+        assert iou(*boxes) == pytest.approx(masks.all(0).sum() / masks.any(0).sum())
 
 
 def test_a_worked_example():
     # In order of score: right (0.82), a repeat, right (0.74), too far off (0.43), right (0.6). One is missed.
     found = [(plate(3, 25), 0.5), (plate(0, 10), 0.9), (plate(0), 0.8), (plate(1, 15), 0.7), (plate(2, 40), 0.6)]
     tally = tallied([Label(plate(i)) for i in range(4)], found, seconds=0.002) + tallied([], [], seconds=0.004)
-    assert [tally.recall(iou) for iou in (0.5, 0.7, 0.8)] == [3 / 4, 2 / 4, 1 / 4]
+    assert [tally.recall(least) for least in (0.5, 0.7, 0.8)] == [3 / 4, 2 / 4, 1 / 4]
     assert (tally.precision, tally.false_per_image, tally.milliseconds) == (3 / 5, 1, 3)
     assert tally.average_precision == pytest.approx((1 + 2 / 3 + 3 / 5) / 4)
     assert [miss.box for miss in tally.misses] == [plate(2)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lpd._native import ffi, lib
-from lpd.evaluate import overlap
+from lpd.evaluate import iou
 from lpd.plates import copy_plates
 
 ISAS = [ffi.string(name).decode() for name in map(lib.lpd_isa_name, range(8)) if name]
@@ -146,7 +146,7 @@ def test_merging_keeps_the_best(seed):
         if all(share_of_smaller(box, better) < 0.5 for better, _ in kept):
             kept.append((box, score))
     assert merged(boxes, scores, lib.LPD_KEEP_BEST) == kept
-    assert lib.lpd_box_iou(boxes[0], kept[0][0]) == pytest.approx(overlap(boxes[0], kept[0][0]))
+    assert lib.lpd_box_iou(boxes[0], kept[0][0]) == pytest.approx(iou(boxes[0], kept[0][0]))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -155,7 +155,7 @@ def test_enclosing_leaves_separate_boxes_that_hold_all_the_others(seed):
     result = [box for box, _ in merged(boxes, scores, lib.LPD_ENCLOSE)]
     assert len(result) < len(boxes)
     assert all(share_of_smaller(a, b) < 0.5 for i, a in enumerate(result) for b in result[:i])
-    assert all(any(overlap(box, big) == box[2] * box[3] / (big[2] * big[3]) for big in result) for box in boxes)
+    assert all(any(iou(box, big) == box[2] * box[3] / (big[2] * big[3]) for big in result) for box in boxes)
 
 
 def test_a_box_that_grew_takes_in_another():

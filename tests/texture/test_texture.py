@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 import lpd
 from lpd._native import ffi, lib
 from lpd.detect.explain import observe
-from lpd.evaluate import evaluate, overlap
+from lpd.evaluate import evaluate, iou
 from lpd.frames import image_view
 from lpd.labels import read_folder
 from lpd.train.records import Filters, floats, model_file, svm_record
@@ -145,7 +145,7 @@ def test_every_plate_is_found_from_24_pixels_to_one_that_fills_the_frame():
     for width, height in [(34, 17)] * 30 + [(42, 13)] * 30 + [(200, 64), (390, 185), (630, 300)]:
         box = rng.integers(640 - width), rng.integers(480 - height), width, height
         (plate,) = detector.detect(painted(box))
-        assert overlap(plate.box, box) > 0.9
+        assert iou(plate.box, box) > 0.9
 
 
 @pytest.mark.parametrize(("angle", "reported"), [(2, 0), (-2, 0), (12, 12), (-30, -30), (88, 90)])
@@ -168,7 +168,7 @@ def test_the_size_options_choose_between_plates():
     small, large = (40, 40, 48, 20), (300, 250, 240, 100)
     for options, box in ({"max_size": 50}, small), ({"min_size": 100}, large):
         (plate,) = lpd.Detector(BLUE_MODEL, **options).detect(painted(small, large))
-        assert overlap(plate.box, box) > 0.9
+        assert iou(plate.box, box) > 0.9
 
 
 def test_only_the_seeds_and_the_plates_surroundings_are_classified():
@@ -224,7 +224,7 @@ def test_the_shipped_model_finds_a_drawn_blue_plate_and_not_a_red_one():
     image = Image.fromarray(painted() // 3)
     image.paste(plate.resize((97, 31)), (250, 200))
     (found,) = lpd.Detector("texture").detect(image)
-    assert overlap(found.box, (250, 200, 97, 31)) > 0.7
+    assert iou(found.box, (250, 200, 97, 31)) > 0.7
     assert not lpd.Detector("texture").detect(np.asarray(image), "bgr")
 
 

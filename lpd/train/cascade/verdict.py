@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ...detector import Detector
-from ...evaluate import overlap
+from ...evaluate import iou
 from ...labels import Picture
 from ..records import Filters
 from .harvest import PLATE, UNSURE
@@ -43,7 +43,7 @@ def with_extent(model: Cascade, tight: Iterable[Picture]) -> Cascade:
         for picture in tight
         for plate in detector.detect(picture.path)
         for label in picture.labels
-        if overlap(plate.box, label.box) >= 0.5
+        if iou(plate.box, label.box) >= 0.5
     ]
     if len(ratios) < 100:  # too few to tell a few percent
         return model

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..._io.pictures import read_picture
 from ..._native import lib
+from ...evaluate import iou_matrix
 from ...labels import Picture
 from .model import Model
-from .probe import Probe, overlaps
+from .probe import Probe
 from .samples import UNSURE_IOU
 
 
@@ -39,8 +40,8 @@ def _judge_picture(probe: Probe, picture: Picture) -> list[np.ndarray]:
 
     def judged(candidates: np.ndarray) -> None:
         pairs, scores = probe.pairs(candidates), candidates["score"] * (candidates["looks_passed"] == lib.LPD_LOOKS)
-        ious = (overlaps(boxes, plates).max(0, initial=0) for boxes in (pairs, probe.boxes(candidates)))
-        rows.append(np.array([scores, *ious])[:, overlaps(pairs, ignored).max(0, initial=0) < UNSURE_IOU])
+        ious = (iou_matrix(plates, boxes).max(0, initial=0) for boxes in (pairs, probe.boxes(candidates)))
+        rows.append(np.array([scores, *ious])[:, iou_matrix(ignored, pairs).max(0, initial=0) < UNSURE_IOU])
 
     probe.search(read_picture(picture.path), {lib.LPD_LOOKS: judged})
     return rows

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._native import lib
-from ..records import HEADER_BYTES, STAGE, Fields, ferns_record, floats, ints, model_file
+from ..records import STAGE, ferns_record, floats, ints, model_file, read_header
 
 
 class Pairing(NamedTuple):
@@ -64,8 +64,7 @@ class Model(NamedTuple):
 
 def read_columns(data: bytes) -> Model:
     """From a file that the core has accepted."""
-    fields = Fields(data[HEADER_BYTES - 4 :])
-    (threshold,) = fields.floats(1)
+    threshold, fields = read_header(data)
     gaps, neighbours, second_pass = map(bool, fields.ints(3))
     pairing = Pairing(*fields.ints(len(Pairing._fields)))
     voting = Voting(bool(*fields.ints(1)), *fields.floats(4))

@@ -61,11 +61,3 @@ class Probe:
             lib.lpd_look_at(integral, self._detector.kernels, look, given, len(some), out)
             blocks.append(block.T[: len(some)].copy())
         return np.concatenate(blocks).T
-
-
-def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union, as an array of (others, boxes). Rows of both are x, y, width, height."""
-    (x, y, w, h), (left, top, width, height) = boxes.T, others.T[:, :, None]
-    across = np.maximum(np.minimum(x + w, left + width) - np.maximum(x, left), 0)
-    shared = across * np.maximum(np.minimum(y + h, top + height) - np.maximum(y, top), 0)
-    return np.asarray(shared / (w * h + width * height - shared))

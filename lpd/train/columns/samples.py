@@ -11,10 +11,11 @@ import numpy as np
 from numpy.random import Generator
 
 from ..._native import lib
+from ...evaluate import iou_matrix
 from ..job import Job, progress
 from ..render import Kind, Scene, Stock, decoy_tile, real_tile, rendered_tile, street
 from .model import Model
-from .probe import Probe, overlaps
+from .probe import Probe
 
 PLATE_IOU = 0.5  # from here up a candidate is a plate
 NEAR_IOU = 0.15  # from here up it is a near miss
@@ -81,10 +82,10 @@ def gather(model: Model, scenes: Sequence[Scene], look: int, passed: int, rates:
     def visit(truth: Truth, complete: bool, candidates: np.ndarray) -> None:
         candidates = candidates[candidates["looks_passed"] == passed]
         if len(truth.ignored):
-            candidates = candidates[overlaps(probe.boxes(candidates), truth.ignored).max(0) < UNSURE_IOU]
+            candidates = candidates[iou_matrix(truth.ignored, probe.boxes(candidates)).max(0) < UNSURE_IOU]
         if not len(candidates):
             return
-        ious = overlaps(probe.boxes(candidates) if look else probe.pairs(candidates), truth.plates)
+        ious = iou_matrix(truth.plates, probe.boxes(candidates) if look else probe.pairs(candidates))
         best = ious.max(0)
         kinds = (best < PLATE_IOU).astype(int) + (best < NEAR_IOU)
         odds = np.multiply(rates, (1, complete, complete)) / np.sqrt(np.bincount(kinds, minlength=3) + 1e-9)

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..._native import lib
 from ...detector import Detector
-from ...evaluate import evaluate
+from ...evaluate import evaluate, iou_matrix
 from ...labels import Picture
 from ..job import Job
 from ..render import Scene
@@ -19,7 +19,7 @@ from ..report import choose_threshold
 from .candidates import judge_candidates
 from .looks import train_look
 from .model import Look, Model, Pairing
-from .probe import Probe, overlaps
+from .probe import Probe
 from .samples import PLATE_IOU, Truth, make_scenes
 
 _KEPT_PLATE_PAIRS = 0.92
@@ -56,7 +56,7 @@ def learn_shapes(model: Model, scenes: Sequence[Scene]) -> Pairing:
     found: list[np.ndarray] = []
 
     def visit(truth: Truth, candidates: np.ndarray) -> None:
-        found.extend(candidates[overlaps(probe.pairs(candidates), truth.plates).max(0) >= PLATE_IOU])
+        found.extend(candidates[iou_matrix(truth.plates, probe.pairs(candidates)).max(0) >= PLATE_IOU])
 
     for scene in scenes[:: len(scenes) // _SURVEYED_SCENES + 1]:
         probe.search(scene.pixels, {0: partial(visit, Truth(scene))})

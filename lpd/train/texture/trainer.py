@@ -12,7 +12,7 @@ from sklearn.linear_model import HuberRegressor, LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ...errors import LabelError
-from ...evaluate import overlap
+from ...evaluate import iou
 from ..job import Job, progress
 from ..records import Filters, floats, model_file, svm_record
 from ..render.chance import chance
@@ -117,4 +117,4 @@ def _verdict(examples: list[_Example]) -> bytes:
 
 def _iou(box: tuple[float, float, float, float], corners: np.ndarray) -> float:
     left, top, right, bottom = bounds(corners)
-    return overlap(box, (left, top, right - left, bottom - top))
+    return iou(box, (left, top, right - left, bottom - top))
