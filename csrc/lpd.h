@@ -71,7 +71,7 @@ typedef struct {
     int32_t width, height;
     ptrdiff_t stride;
     lpd_format format;
-    const uint8_t *chroma[2]; /* I420: U and V. NV12: UV. Only colour models need them. */
+    const uint8_t *chroma[2]; /* I420: U and V. NV12: UV. For colour models and crops. */
     ptrdiff_t chroma_stride;
 } lpd_image;
 
@@ -140,6 +140,14 @@ const char *lpd_detector_isa(const lpd_detector *detector);
  * it, and the detector stays usable after any error. */
 lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
                       int32_t *count);
+
+/* The size of a plate's crop at the frame's own resolution: 1 to LPD_MAX_SIDE pixels a side. */
+void lpd_crop_size(const lpd_point corners[4], int32_t *width, int32_t *height);
+/* Straightens what lies within a plate's corners into width x height pixels at `out`, without
+ * padding: one byte each from LPD_GRAY, and red, green and blue from any other format. YUV is read
+ * as BT.601 in limited range, and as grey without `chroma`. What is outside the frame is black. */
+lpd_status lpd_crop(const lpd_image *image, const lpd_point corners[4], uint8_t *out, int32_t width,
+                    int32_t height);
 
 /* Is shown each stage of a search, by name, to explain it. Nothing passed to it outlasts the call.
  * Coordinates count from the corner of lpd_detector_area. */

@@ -1,5 +1,6 @@
 """Finds licence plates in pictures: `lpd.detect("gate.jpg")`."""
 
+from .crops import crop
 from .detect import detect
 from .detector import Detector
 from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError, VideoError
@@ -22,5 +23,6 @@ __all__ = [
     "Tracker",
     "VideoError",
     "Zone",
+    "crop",
     "detect",
 ]

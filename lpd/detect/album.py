@@ -50,7 +50,7 @@ class Album:
         with _reported(record):
             if event.crop is not None:
                 self._crop(record, event.track, event.crop)
-            elif frame and event.kind == "enter":
+            if frame and event.kind == "enter":
                 self._draw(record, event.track, frame, [event.plate])
 
     def _draw(self, record: Record, stem: str, frame: Frame, plates: list[Plate]) -> None:

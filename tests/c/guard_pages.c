@@ -69,6 +69,17 @@ static int32_t compare_instruction_sets(const lpd_model *model, const lpd_image 
     return count;
 }
 
+/* Of the whole frame and a little more, so that every edge is read. */
+static void crop_everything(const lpd_image *image) {
+    float right = (float)image->width + 1, bottom = (float)image->height + 1;
+    lpd_point corners[] = {{-1, -1}, {right, -1}, {right, bottom}, {-1, bottom}};
+    int32_t width, height;
+    lpd_crop_size(corners, &width, &height);
+    uint8_t *out = malloc((size_t)(width * height * (image->format == LPD_GRAY ? 1 : 3)));
+    CHECK(out && width == image->width + 2 && !lpd_crop(image, corners, out, width, height));
+    free(out);
+}
+
 int main(int argc, char **argv) {
     static const int32_t sizes[][3] = {{8, 8, 8},    {31, 9, 0},    {33, 47, 8},
                                        {63, 17, 32}, {65, 70, 32},  {257, 8, 0},
@@ -82,6 +93,7 @@ int main(int argc, char **argv) {
                 const int32_t *size = sizes[i / 2];
                 lpd_image image = frame(rooms, (lpd_format)format, size[0], size[1], i % 2);
                 plates += compare_instruction_sets(model, &image, (float)size[2]);
+                crop_everything(&image);
             }
         lpd_model_free(model);
     }

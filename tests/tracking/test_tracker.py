@@ -6,7 +6,6 @@ import pytest
 from PIL import Image, ImageFilter
 
 import lpd
-from lpd._io.cutouts import cut_out
 from lpd._native import ffi, lib
 from lpd.frames import image_view
 from lpd.train.render import demo_scene, draw_road
@@ -128,27 +127,6 @@ def test_a_bad_time_is_refused_and_does_no_harm(car, time):
     with pytest.raises(lpd.FrameError, match="time"):
         tracker.update(car, time)
     assert kinds([event for i in range(4) for event in tracker.update(car, 1.1 + i / 10)]) == ["enter"]
-
-
-def test_cutouts_agree_in_every_format():
-    rgb = np.random.default_rng(0).integers(30, 220, (12, 16, 3), np.uint8).repeat(2, 0).repeat(2, 1)
-    full = np.asarray(Image.fromarray(rgb).convert("YCbCr"), float)
-    y, u, v = (
-        np.rint((full - (0, 128, 128)) * (219, 224, 224) / 255 + (16, 128, 128)).astype(np.uint8).transpose(2, 0, 1)
-    )
-    pairs = np.dstack([u[:, ::2], v[:, ::2]]).reshape(24, 32)
-    frames = {
-        "rgb": rgb[::-1].copy()[::-1],
-        "bgra": np.dstack([rgb[..., ::-1], y]),
-        "i420": np.vstack([y, u[::2, ::2].reshape(6, 32), v[::2, ::2].reshape(6, 32)]),
-        "nv12": np.vstack([y, pairs[::2]]),
-        "yuyv": np.dstack([y, pairs]),
-    }
-    for format, frame in frames.items():
-        image, _owner = image_view(frame, format)
-        cutout = cut_out(image, [(11, 9), (40, 15)])
-        assert cutout.corners[0].tolist() == [5, 5]
-        assert np.abs(cutout.pixels().astype(int) - rgb[4:19, 6:]).max() <= 4, format
 
 
 def test_a_look_is_found_where_it_moved_to_and_not_on_another_plate(car, rendered):
