@@ -1,62 +1,67 @@
-"""Pictures with more than 8 bits a sample."""
+"""Pictures with more than 8 bits a sample. Cameras store 10, 12 or 14 bits in 16 without saying so."""
 
 from __future__ import annotations
 
-import io
-import sys
-from typing import IO, Any, Callable
+import struct
+from typing import IO
 
 import numpy as np
+from PIL import Image
 
-# For each of Pillow's ways to unpack the high bytes of 16-bit colour: one that unpacks the low bytes, and to where.
-_LOW_BYTES = {
-    f"{bands};16{order}": (f"{bands};16{other}", [0, 1, 2])
-    for bands in ("RGB", "RGBA", "RGBX")
-    for order, other in (("B", "L"), ("L", "B"), ("N", "B" if sys.byteorder == "little" else "L"))
-} | {"LA;16B": ("RGBA", [1, 1, 1])}
+_SATURATED = 65535
+# For PNG's colour types: Pillow's mode, a raw mode that unpacks the low bytes, and the bands that they land in.
+_LOW_BYTES = {2: ("RGB", "RGB;16L", [0, 1, 2]), 4: ("RGBA", "RGBA", [1, 1, 1]), 6: ("RGBA", "RGBA;16L", [0, 1, 2])}
 
 
 def eight_bits(samples: np.ndarray) -> np.ndarray:
-    """Cameras store 10, 12 or 14 bits in 16 without saying so: the brightest sample tells which."""
+    """Scales from the 8, 10, 12, 14, 16 or more bits that are in use. Floats run to 1, or count as whole numbers do."""
     if samples.dtype.kind == "f":
-        samples = np.nan_to_num(samples, posinf=0)
-        samples = np.rint(samples * (255 if samples.max() < 2 else 1)).astype(np.int64)
-    bits = int(samples.max()).bit_length()
-    return (samples.clip(0) >> max(0, bits + bits % 2 - 8)).astype(np.uint8)
+        samples = np.nan_to_num(samples).clip(0, 2**32)
+        samples = np.rint(samples * (255 if _brightest(samples) < 2 else 1)).astype(np.int64)
+    bits = int(_brightest(samples)).bit_length()
+    return (samples >> max(0, bits + bits % 2 - 8)).clip(0, 255).astype(np.uint8)
 
 
-def has_deep_colour(image: Any) -> bool:
-    """Whether a Pillow image is a 16-bit colour file that has not been decoded yet."""
-    unread = image.format in ("PNG", "TIFF") and image.fp and image.tile
-    return bool(unread) and _raw_mode(image.tile[0]) in _LOW_BYTES
+def fills_16_bits(high_bytes: np.ndarray) -> bool:
+    """Whether the high bytes, which are all that Pillow keeps of 16-bit colour, are the whole picture."""
+    return _brightest(high_bytes.astype(np.uint16) * 257) >= 1 << 14
 
 
-def deep_colour(image: Any, reopen: Callable[[IO[bytes]], Any]) -> tuple[Any, np.ndarray]:
-    """A decoded copy of the image, and its pixels. The image is left undecoded, to give the same another time.
+def _brightest(samples: np.ndarray) -> float:
+    """The level that the brightest 3x3 patch reaches throughout, which no hot pixel or line can raise.
 
-    Pillow keeps only the high bytes, which leaves 10 or 12 bits nearly black. A second pass gets the low ones.
+    A percentile would not do: at night, a plate may be the only bright thing in the picture.
     """
-    raw_mode, bands = _LOW_BYTES[_raw_mode(image.tile[0])]
-
-    def undecoded() -> Any:
-        image.fp.seek(0)
-        copy = reopen(io.BytesIO(image.fp.read()))
-        copy.seek(image.tell())
-        return copy
-
-    first = undecoded()
-    high = np.asarray(first)[..., :3]
-    if high.max() >= 64:  # all 16 bits are in use
-        return first, high
-    second = undecoded()
-    second.tile = [_with_raw_mode(tile, raw_mode) for tile in second.tile]
-    return first, eight_bits(high.astype(np.uint16) << 8 | np.asarray(second)[..., bands])
+    for _ in range(2):
+        if len(samples) >= 3:
+            samples = np.minimum(np.minimum(samples[:-2], samples[1:-1]), samples[2:])
+        samples = samples.swapaxes(0, 1)
+    return float(samples.max(initial=0, where=samples != _SATURATED))  # a burnt-in clock is saturated at any depth
 
 
-def _raw_mode(tile: Any) -> str:
-    return tile[3] if isinstance(tile[3], str) else tile[3][0]
+def is_deep_colour_png(file: IO[bytes]) -> bool:
+    *_, bits, colour_type, _ = _png_header(file)
+    return bits == 16 and colour_type in _LOW_BYTES
 
 
-def _with_raw_mode(tile: Any, raw_mode: str) -> Any:
-    arguments = raw_mode if isinstance(tile[3], str) else (raw_mode, *tile[3][1:])
-    return getattr(tile, "_make", tuple)((*tile[:3], arguments))  # a named tuple since Pillow 11
+def png_low_bytes(file: IO[bytes]) -> np.ndarray:
+    """Has Pillow decode a 16-bit colour PNG as if its bytes were in the other order."""
+    width, height, _, colour_type, interlaced = _png_header(file)
+    mode, raw_mode, bands = _LOW_BYTES[colour_type]
+    compressed = bytearray()
+    while True:
+        head = file.read(8)
+        if head[4:] == b"IDAT":
+            compressed += file.read(int.from_bytes(head[:4], "big") + 4)[:-4]  # without the checksum
+        elif compressed or not head:
+            break
+        else:
+            file.seek(int.from_bytes(head[:4], "big") + 4, 1)
+    return np.asarray(Image.frombytes(mode, (width, height), bytes(compressed), "zip", raw_mode, interlaced))[
+        ..., bands
+    ]
+
+
+def _png_header(file: IO[bytes]) -> tuple[int, ...]:
+    file.seek(0)
+    return struct.unpack(">16xIIBB2xB4x", file.read(33))

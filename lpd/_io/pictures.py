@@ -10,18 +10,19 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from .._native import lib
 from ..errors import Error, OutOfMemoryError, PictureError
-from .depth import deep_colour, eight_bits, has_deep_colour
+from .depth import eight_bits, fills_16_bits, is_deep_colour_png, png_low_bytes
 from .passwords import is_address, shown
+from .tiff import has_deep_colour, misread_kind
 
-# HEIC needs a Pillow plug-in. It is listed so that a phone's pictures get an error rather than being passed over.
-_PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf])", re.IGNORECASE)
+_PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf]|hif)", re.IGNORECASE)
+_HEIF_START = re.compile(rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
 _BAND_PIXELS = 65536
 _ORIENTATION = 0x0112
 # For each EXIF orientation: whether to swap the axes, then the steps along rows and columns.
@@ -41,6 +42,15 @@ def is_picture_name(path: Path) -> bool:
     return bool(_PICTURE_NAME.fullmatch(path.suffix))
 
 
+def is_picture(path: Path) -> bool:
+    """Whether a file starts as a picture does, whatever its name."""
+    try:
+        with _explained(str(path)), _open(path):
+            return True
+    except PictureError:
+        return False
+
+
 def read_picture(path: str | os.PathLike[str]) -> np.ndarray:
     """The picture as it is shown: uint8, height x width if grey and height x width x 3 (RGB) if not."""
     with _explained(str(path)), _open(path) as image:
@@ -53,7 +63,8 @@ def picture_size(path: Path) -> tuple[int, int]:
     """The width and height that `read_picture` gives, for most formats without decoding the pixels."""
     with _explained(str(path)), _open(path) as image:
         if image.format == "TIFF":  # Pillow turns these itself, at a moment that depends on its version
-            image.load()
+            height, width = _upright(image).shape[:2]
+            return width, height
         swapped = _turn(image)[0]
         return (image.height, image.width) if swapped else image.size
 
@@ -69,7 +80,24 @@ def _open(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
         raise PictureError(f"{shown(str(path))}: no such file, and a picture is not fetched from a URL")
     if os.path.isfile(path) and os.path.getsize(path) == 0:
         raise PictureError(f"{path}: the file is empty")
+    try:
+        return _identify(path)
+    except UnidentifiedImageError:
+        if not _is_heif(path):
+            raise
+    try:
+        import pillow_heif
+    except ImportError:
+        raise PictureError(f"{path}: a HEIC picture needs a plug-in: pip install pillow-heif") from None
+    pillow_heif.register_heif_opener()
     return _identify(path)
+
+
+def _is_heif(path: str | os.PathLike[str]) -> bool:
+    if not os.path.isfile(path):  # a pipe cannot be read twice
+        return False
+    with open(path, "rb") as file:
+        return bool(_HEIF_START.match(file.read(12)))
 
 
 def _identify(file: str | os.PathLike[str] | IO[bytes]) -> ImageFile.ImageFile:
@@ -108,13 +136,40 @@ def _turn(image: Image.Image) -> tuple[bool, int, int]:
         return False, 1, 1
 
 
-def _upright(image: Image.Image) -> np.ndarray:
-    if has_deep_colour(image):
-        image, pixels = deep_colour(image, _identify)
+def _upright(image: Any) -> np.ndarray:
+    undecoded = image.format in ("PNG", "TIFF") and image.fp and image.tile
+    if image.format == "TIFF":  # Pillow turns these as it decodes them, and before 10.1 leaves the tag in place
+        return _tiff_pixels(_reopened(image)) if undecoded else _pixels(image)
+    if undecoded and image.tell() == 0 and is_deep_colour_png(image.fp):
+        file, image = image.fp, _reopened(image)
+        pixels = _pixels(image)
+        if not fills_16_bits(pixels):
+            pixels = eight_bits(pixels.astype(np.uint16) << 8 | png_low_bytes(file))
     else:
         pixels = _pixels(image)
     swapped, down, across = _turn(image)
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::across])
+
+
+def _reopened(image: Any) -> ImageFile.ImageFile:
+    """A copy to decode, so that the caller's image gives the same another time.
+
+    The copy has no file name. Given one, Pillow 11 and later map a turned grey TIFF into memory with the wrong width.
+    """
+    image.fp.seek(0)
+    copy = _identify(image.fp)
+    copy.seek(image.tell())
+    return copy
+
+
+def _tiff_pixels(image: Image.Image) -> np.ndarray:
+    kind = misread_kind(image)
+    if not kind:
+        pixels = _pixels(image)
+        if not has_deep_colour(image) or fills_16_bits(pixels):
+            return pixels
+        kind = "a 16-bit colour TIFF that uses 14 bits or fewer"
+    raise ValueError(f"Pillow misreads {kind}. Save it as a PNG")
 
 
 def _pixels(image: Image.Image) -> np.ndarray:

@@ -1,9 +1,11 @@
 import io
 import struct
+import sys
 import warnings
 import zlib
 
 import numpy as np
+import PIL
 import pytest
 from PIL import Image, ImageOps
 
@@ -15,18 +17,75 @@ RGB = np.dstack([ACROSS * 4 + 7, DOWN * 6 + 9, (ACROSS + DOWN) * 2]).astype(np.u
 GREY = RGB[..., 0]
 
 
-def png(width, height, depth, colour_type, rows):
+def png(width, height, depth, colour_type, rows, interlaced=False):
     def chunk(kind, body):
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
-    header = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
+    header = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, interlaced)
     pixels = zlib.compress(b"".join(b"\0" + row for row in rows), 1)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    chunks = (b"IHDR", header), (b"tEXt", b"Title\0gate"), (b"IDAT", pixels[:9]), (b"IDAT", pixels[9:]), (b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*entry) for entry in chunks)
 
 
-def encoded(format):
+def deep_png(samples):
+    colour_type = 2 if samples.ndim == 3 else 0
+    return png(*samples.shape[1::-1], 16, colour_type, [row.astype(">u2").tobytes() for row in samples])
+
+
+def tiff(samples, deflated=False, planar=False, orientation=1):
+    """A TIFF in the samples' own type and byte order, with a strip for each plane."""
+    order = ">" if samples.dtype.byteorder == ">" else "<"
+    height, width, bands = np.atleast_3d(samples).shape
+    strips = [plane.tobytes() for plane in (samples.transpose(2, 0, 1) if planar else [samples])]
+    strips = [zlib.compress(strip) for strip in strips] if deflated else strips
+    lengths = [len(strip) for strip in strips]
+    tags = {256: [width], 257: [height], 258: [8 * samples.itemsize] * bands, 259: [8 if deflated else 1]}
+    tags |= {262: [2 if bands == 3 else 1], 273: [8 + sum(lengths[:i]) for i in range(len(strips))]}
+    tags |= {274: [orientation], 277: [bands], 278: [height], 279: lengths, 284: [1 + planar]}
+    tags |= {339: [3 if samples.dtype.kind == "f" else 1]}
+    body, entries = b"".join(strips), b""
+    for tag, values in tags.items():
+        field = struct.pack(f"{order}{len(values)}H", *values)
+        if len(field) > 4:
+            field, body = struct.pack(order + "I", 8 + len(body)), body + field
+        entries += struct.pack(order + "HHI4s", tag, 3, len(values), field)
+    header = (b"II" if order == "<" else b"MM") + struct.pack(order + "HI", 42, 8 + len(body))
+    return header + body + struct.pack(order + "H", len(tags)) + entries + bytes(4)
+
+
+def stored(upright, orientation):
+    """Pillow makes the stored pixels, by applying the inverse orientation: only 6 and 8 are not their own."""
+    image = Image.fromarray(upright)
+    image.info["exif"] = exif({6: 8, 8: 6}.get(orientation, orientation))
+    return np.asarray(ImageOps.exif_transpose(image))
+
+
+def exif(orientation):
+    tags = Image.Exif()
+    tags[0x0112] = orientation
+    return tags.tobytes()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads a file's contents by path, and checks that its size and its Pillow image agree."""
+
+    def read(contents):
+        path = tmp_path / "picture"
+        path.write_bytes(contents)
+        pixels = read_picture(path)
+        assert picture_size(path) == pixels.shape[1::-1]
+        with Image.open(path) as image:
+            for _ in range(2):
+                np.testing.assert_array_equal(pillow_pixels(image), pixels)
+        return pixels
+
+    return read
+
+
+def encoded(format, pixels=RGB, mode=None, **options):
     buffer = io.BytesIO()
-    Image.fromarray(RGB).save(buffer, format)
+    Image.fromarray(pixels).convert(mode).save(buffer, format, **options)
     return buffer.getvalue()
 
 
@@ -61,46 +120,106 @@ def test_grey_files(tmp_path, name, mode):
 
 @pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
 @pytest.mark.parametrize(("colour_type", "bands"), [(0, 1), (4, 2), (2, 3), (6, 4)])
-def test_16_bit_png_with_some_bits_used(tmp_path, bits, colour_type, bands):
+def test_16_bit_png_with_some_bits_used(read, bits, colour_type, bands):
     expected = RGB if bands > 2 else GREY[..., None]
     samples = expected.astype(np.uint16) << (bits - 8)
     if bands % 2 == 0:
         samples = np.dstack([samples, np.full(GREY.shape, 65535)])
-    (tmp_path / "a.png").write_bytes(png(63, 41, 16, colour_type, [row.astype(">u2").tobytes() for row in samples]))
-    pixels = np.atleast_3d(read_picture(tmp_path / "a.png"))
+    pixels = np.atleast_3d(read(png(63, 41, 16, colour_type, [row.astype(">u2").tobytes() for row in samples])))
     np.testing.assert_array_equal(pixels, np.broadcast_to(expected, pixels.shape))
-    with Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())) as image:
-        for _ in range(2):
-            np.testing.assert_array_equal(np.atleast_3d(pillow_pixels(image)), pixels)
 
 
-@pytest.mark.parametrize("order", "<>")
+def test_interlaced_10_bit_colour(read):
+    samples = (RGB.astype(int) << 2).astype(">u2")
+    passes = (0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2), (1, 2, 0, 1)
+    rows = [row.tobytes() for top, down, left, across in passes for row in samples[top::down, left::across]]
+    np.testing.assert_array_equal(read(png(63, 41, 16, 2, rows, interlaced=True)), RGB)
+
+
+@pytest.mark.parametrize("clean", [GREY, RGB], ids=["grey", "colour"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14])
+@pytest.mark.parametrize(
+    ("where", "value"),
+    [(np.s_[0, 0], 65535), (np.s_[9:11, 9:11], 40000), (np.s_[:, 7], 20000), (np.s_[2:9, 2:30], 65535)],
+    ids=["pixel", "cluster", "column", "caption"],
+)
+def test_hot_pixels_are_white_and_change_no_others(read, clean, bits, where, value):
+    samples, expected = clean.astype(np.uint16) << (bits - 8), clean.copy()
+    samples[where], expected[where] = value, 255
+    np.testing.assert_array_equal(read(deep_png(samples)), expected)
+
+
+@pytest.mark.parametrize("value", [9.5, 1e30, np.inf])
+def test_a_hot_pixel_among_floats(read, value):
+    samples, expected = GREY.astype(np.float32) / 255, GREY.copy()
+    samples[5, 5], expected[5, 5] = value, 255
+    np.testing.assert_array_equal(read(tiff(samples)), expected)
+
+
+def test_a_small_plate_in_the_dark_is_not_taken_for_hot_pixels(read):
+    night = np.full((720, 1280), 3, np.uint8)
+    night[300:308, 600:630] = 200
+    night[302:306, 606:630:3] = 90
+    np.testing.assert_array_equal(read(deep_png(night.astype(np.uint16) * 257)), night)
+
+
+@pytest.mark.parametrize("kind", ["u1", "<u2", ">u2"])
 @pytest.mark.parametrize("deflated", [False, True])
-def test_12_bit_colour_in_a_tiff(tmp_path, order, deflated):
-    pixels = (RGB.astype(int) << 4).astype(order + "u2").tobytes()
-    pixels = zlib.compress(pixels) if deflated else pixels
-    tags = {256: 63, 257: 41, 258: 16, 259: 8 if deflated else 1, 262: 2, 273: 122, 277: 3, 278: 41, 279: len(pixels)}
-    header = (b"II" if order == "<" else b"MM") + struct.pack(order + "HIH", 42, 8, len(tags))
-    entries = b"".join(struct.pack(order + "HHIHxx", tag, 3, 1, value) for tag, value in tags.items())
-    (tmp_path / "a.tif").write_bytes(header + entries + bytes(4) + pixels)
-    np.testing.assert_array_equal(read_picture(tmp_path / "a.tif"), RGB)
+@pytest.mark.parametrize("planar", [False, True])
+def test_colour_tiffs(read, kind, deflated, planar):
+    contents = tiff((RGB.astype(int) * (1 if kind == "u1" else 257)).astype(kind), deflated, planar)
+    if planar and (PIL.__version__.startswith("8.1.") if deflated else kind != "u1"):
+        with pytest.raises(lpd.PictureError, match=r"planar .*TIFF\. Save it as a PNG"):
+            read(contents)
+    else:
+        np.testing.assert_array_equal(read(contents), RGB)
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize(
+    ("contents", "kind"),
+    [
+        (tiff(RGB.astype(np.uint16) << 4), "14 bits or fewer"),
+        (tiff(GREY.astype(">f4"), deflated=True), "big-endian"),
+        (encoded("TIFF", mode="YCbCr", compression="tiff_lzw", tiffinfo={274: 3}), "rotated YCbCr"),
+    ],
+    ids=["12 bits", "floats", "YCbCr"],
+)
+def test_tiffs_that_pillow_misreads_are_refused(read, contents, kind):
+    with pytest.raises(lpd.PictureError, match=kind):
+        read(contents)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_orientation(tmp_path, orientation, suffix):
-    # Pillow makes the stored pixels, by applying the inverse orientation: only 6 and 8 are not their own.
-    upright, path = Image.fromarray(RGB), tmp_path / f"a.{suffix}"
-    exif = Image.Exif()
-    exif[0x0112] = {6: 8, 8: 6}.get(orientation, orientation)
-    upright.info["exif"] = exif.tobytes()
-    stored = Image.fromarray(np.asarray(ImageOps.exif_transpose(upright)))
-    exif[0x0112] = orientation
-    stored.save(path, **({"tiffinfo": {0x0112: orientation}} if suffix == "tif" else {"exif": exif.tobytes()}))
-    assert picture_size(path) == (63, 41)
-    assert np.abs(read_picture(path).astype(int) - RGB).mean() < 3
-    with Image.open(path) as image:
-        np.testing.assert_array_equal(pillow_pixels(image), read_picture(path))
+def test_orientation(read, orientation, format):
+    pixels = read(encoded(format, stored(RGB, orientation), exif=exif(orientation)))
+    assert np.abs(pixels.astype(int) - RGB).mean() < 3
+
+
+@pytest.mark.parametrize("upright", [GREY, RGB], ids=["grey", "colour"])
+@pytest.mark.parametrize("deflated", [False, True])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_tiff_orientation(read, upright, deflated, orientation):
+    samples = stored(upright, orientation)
+    np.testing.assert_array_equal(read(tiff(samples.astype(np.uint16) << 8, deflated, False, orientation)), upright)
+    contents = tiff(samples, deflated, False, orientation)
+    np.testing.assert_array_equal(read(contents), upright)
+    with Image.open(io.BytesIO(contents)) as image:
+        image.load()
+        np.testing.assert_array_equal(pillow_pixels(image), upright)
+
+
+def test_heic_needs_only_the_plug_in_installed(tmp_path, python):
+    heif = pytest.importorskip("pillow_heif").from_pillow(Image.fromarray(stored(RGB, 6)))
+    heif.save(tmp_path / "phone.jpg", quality=95, exif=exif(6))
+    python("-c", "import numpy, lpd._io.pictures as p; numpy.save('pixels', p.read_picture('phone.jpg'))")
+    assert np.abs(np.load(tmp_path / "pixels.npy").astype(int) - RGB).mean() < 3
+
+
+def test_heic_without_the_plug_in_names_it(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(lpd.PictureError, match="pip install pillow-heif"):
+        read(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png"])
