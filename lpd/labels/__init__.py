@@ -45,7 +45,7 @@ def _read_coco_file(path: Path) -> list[Draft]:
     folder = path.parent
     if folder.absolute().name.lower() == "annotations":
         folder = folder.absolute().parent
-    drafts = read_coco([path], PictureIndex(filter(is_picture_name, files_under(folder, _fail))))
+    drafts = read_coco([path], PictureIndex(files_under(folder, _fail)))
     if not drafts:
         raise LabelError(f"{path}: neither a folder nor a COCO file that lists pictures")
     return drafts
@@ -54,7 +54,7 @@ def _read_coco_file(path: Path) -> list[Draft]:
 def _read_tree(folder: Path) -> list[Draft]:
     files = list(files_under(folder, _fail))
     pictures = list(filter(is_picture_name, files))
-    index = PictureIndex(pictures)
+    index = PictureIndex(files)
     drafts = read_coco(files, index) or read_voc(folder, files, index) or read_yolo(folder, files, index)
     if not drafts and (labels := yolo_label_folder(folder)):
         drafts = read_yolo(folder, files + list(files_under(labels, _fail)), index)

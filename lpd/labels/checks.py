@@ -17,20 +17,23 @@ def checked_picture(draft: Draft) -> Picture:
         width, height = picture_size(draft.path)
     except PictureError as error:
         raise LabelError(str(error)) from None
-    if all(draft.size) and draft.size != (width, height):
-        turned = draft.size == (height, width)
+    declared = draft.size if all(draft.size) else (width, height)
+    turned = declared == (height, width)
+    if declared != (width, height) and not (turned and draft.stored_size):
         cause = "the labelling tool ignored its EXIF orientation" if turned else "it was resized after labelling"
         raise LabelError(
             f"{draft.place}: the labels are for {draft.size[0]:g}x{draft.size[1]:g} pixels, but {draft.path} is "
             f"{width}x{height} when upright: perhaps {cause}"
         )
-    scale = (width, height) if draft.fractions else (1, 1)
+    box_scale = (width, height) if draft.fractions else (1, 1)
+    # Label Studio's boxes are in upright pixels, but it stretches its polygons to the size that it declares.
+    polygon_scale = box_scale[0] * width / declared[0], box_scale[1] * height / declared[1]
+    labels = (_label(mark, polygon_scale if mark.outline else box_scale, width, height) for mark in draft.marks)
     # A row that is repeated exactly would be a plate that nothing can find.
-    labels = dict.fromkeys(_label(mark, scale, width, height) for mark in draft.marks)
-    return Picture(draft.path, tuple(labels), draft.complete)
+    return Picture(draft.path, tuple(dict.fromkeys(labels)), draft.complete)
 
 
-def _label(mark: Mark, scale: tuple[int, int], width: int, height: int) -> Label:
+def _label(mark: Mark, scale: tuple[float, float], width: int, height: int) -> Label:
     if len(mark.outline) % 2:
         raise LabelError(f"{mark.place}: the polygon has an odd number of coordinates")
     points = [(x * scale[0], y * scale[1]) for x, y in zip(mark.outline[::2], mark.outline[1::2])]

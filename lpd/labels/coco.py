@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import bisect
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +11,7 @@ from .classes import keep_plates
 from .drafts import Draft, Mark, number, read_text
 from .locate import PictureIndex
 
-
-class _Object(dict[str, Any]):
-    """A JSON object that knows where it stands."""
-
-    place: str
+_Object = dict[str, Any]
 
 
 def read_coco(files: list[Path], pictures: PictureIndex) -> list[Draft]:
@@ -31,21 +25,8 @@ def read_coco(files: list[Path], pictures: PictureIndex) -> list[Draft]:
 
 
 def _parse(text: str, path: Path) -> Any:
-    """As json.loads, with `_Object`s. Only the module's Python scanner tells where an object starts."""
-    breaks = [match.start() for match in re.finditer("\n", text)]
-    decoder: Any = json.JSONDecoder()
-    parse_object = decoder.parse_object
-
-    def parse_placed(start: tuple[str, int], *rest: Any) -> tuple[_Object, int]:
-        members, end = parse_object(start, *rest)
-        placed = _Object(members)
-        placed.place = f"{path}:{bisect.bisect_left(breaks, start[1]) + 1}"
-        return placed, end
-
-    decoder.parse_object = parse_placed
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:
-        return decoder.decode(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise LabelError(f"{path}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg}") from None
     except (RecursionError, ValueError) as error:
@@ -53,52 +34,56 @@ def _parse(text: str, path: Path) -> Any:
 
 
 def _read_file(path: Path, coco: Any, pictures: PictureIndex) -> list[Draft]:
-    if not isinstance(coco, _Object) or not coco.keys() & {"images", "annotations"}:
+    if not isinstance(coco, dict) or not coco.keys() & {"images", "annotations"}:
         return []
-    info = coco.get("info")
-    complete = info.get("all_plates_labelled", True) if isinstance(info, _Object) else True
+    info = coco["info"] if isinstance(coco.get("info"), dict) else {}
+    complete = info.get("all_plates_labelled", True)
     if complete not in (True, False):
         raise LabelError(f"{path}: info.all_plates_labelled is {complete!r}, not true or false")
     drafts: dict[str, Draft] = {}
-    for entry in _objects(coco, "images"):
-        key = _id(entry, "id")
+    for place, entry in _entries(coco, "images", "image", path):
+        key = _id(entry, "id", place)
         if key in drafts:
-            raise LabelError(f"{entry.place}: two images have the id {key}")
-        drafts[key] = _draft(entry, f"{entry.place}: image {key}", path, pictures, bool(complete))
-    categories = _objects(coco, "categories") if coco.get("categories") else []
-    names = {_id(entry, "id"): str(entry.get("name")) for entry in categories}
-    for count, entry in enumerate(_objects(coco, "annotations"), 1):
-        place = f"{entry.place}: annotation {entry.get('id', count)}"
-        image = _id(entry, "image_id")
+            raise LabelError(f"{path}: two images have the id {key}")
+        drafts[key] = draft = _draft(entry, place, path, pictures)
+        draft.complete, draft.stored_size = bool(complete), info.get("contributor") == "Label Studio"
+    categories = _entries(coco, "categories", "category", path) if coco.get("categories") else []
+    names = {_id(entry, "id", place): str(entry.get("name")) for place, entry in categories}
+    for place, entry in _entries(coco, "annotations", "annotation", path):
+        image = _id(entry, "image_id", place)
         if image not in drafts:
             raise LabelError(f"{place}: no image has the id {image}")
-        category = _id(entry, "category_id") if len(names) > 1 or "category_id" in entry else ""
+        category = _id(entry, "category_id", place) if len(names) > 1 or "category_id" in entry else ""
         if len(names) > 1 and category not in names:
             raise LabelError(f"{place}: no category has the id {category}")
         drafts[image].marks.append(_mark(entry, names.get(category, category), place))
     # Roboflow adds the project's name as a category above the real ones.
     parents = {
-        str(entry.get("supercategory")) for entry in categories if entry.get("supercategory") != entry.get("name")
+        str(entry.get("supercategory")) for _, entry in categories if entry.get("supercategory") != entry.get("name")
     }
     return keep_plates(list(drafts.values()), set(names.values()) - parents, path)
 
 
-def _objects(coco: _Object, key: str) -> list[_Object]:
+def _entries(coco: _Object, key: str, noun: str, path: Path) -> list[tuple[str, _Object]]:
+    """Each entry of a list, after its place for messages: its id or, if it has none, its position."""
     entries = coco.get(key)
-    if not isinstance(entries, list) or not all(isinstance(entry, _Object) for entry in entries):
-        raise LabelError(f"{coco.place}: {key!r} must be a list of objects")
-    return entries
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise LabelError(f"{path}: {key!r} must be a list of objects")
+    return [
+        (f"{path}: {key}[{index}]" if entry.get("id") is None else f"{path}: {noun} {entry['id']}", entry)
+        for index, entry in enumerate(entries)
+    ]
 
 
-def _id(entry: _Object, key: str) -> str:
+def _id(entry: _Object, key: str, place: str) -> str:
     """1, 1.0 and "1" are one id."""
     value = entry.get(key)
     if value is None:
-        raise LabelError(f"{entry.place}: {key!r} is missing")
+        raise LabelError(f"{place}: {key!r} is missing")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _draft(entry: _Object, place: str, path: Path, pictures: PictureIndex, complete: bool) -> Draft:
+def _draft(entry: _Object, place: str, path: Path, pictures: PictureIndex) -> Draft:
     name = entry.get("file_name")
     if not isinstance(name, str):
         raise LabelError(f"{place}: 'file_name' is missing")
@@ -106,7 +91,7 @@ def _draft(entry: _Object, place: str, path: Path, pictures: PictureIndex, compl
     if picture is None:
         raise LabelError(f"{place}: there is no picture {name!r} in the folder")
     width, height = (number(entry.get(side) or 0, side, place) for side in ("width", "height"))
-    return Draft(place, picture, size=(width, height), complete=complete)
+    return Draft(place, picture, size=(width, height))
 
 
 def _mark(entry: _Object, kind: str, place: str) -> Mark:
@@ -119,6 +104,6 @@ def _mark(entry: _Object, kind: str, place: str) -> Mark:
         if not isinstance(box, list) or len(box) != 4:
             raise LabelError(f"{place}: bbox is {box!r:.60}, not [x, y, width, height]")
         mark.box = [number(value, "a bbox value", place) for value in box]
-    if isinstance(attributes, _Object):  # from CVAT
+    if isinstance(attributes, dict):  # from CVAT
         mark.rotation = number(attributes.get("rotation") or 0, "rotation", place)
     return mark

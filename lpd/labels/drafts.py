@@ -12,7 +12,7 @@ from ..errors import LabelError
 
 @dataclass
 class Mark:
-    place: str  # "file:line", for messages
+    place: str  # "file:line" or "file: annotation 7", for messages
     kind: str  # its class's name
     box: list[float] | None = None  # x, y, width, height; None for the outline's bounds
     outline: list[float] = field(default_factory=list)  # x, y, x, y, ...
@@ -26,6 +26,7 @@ class Draft:
     path: Path
     marks: list[Mark] = field(default_factory=list)
     size: tuple[float, float] = (0, 0)  # as declared; 0 if it is not
+    stored_size: bool = False  # whether `size` may be that before EXIF orientation, as Label Studio declares it
     fractions: bool = False  # whether coordinates are shares of the picture's sides
     complete: bool = True
 

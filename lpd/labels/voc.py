@@ -43,10 +43,18 @@ def _draft(path: Path, root: Element, pictures: PictureIndex) -> Draft:
     if picture is None:
         raise LabelError(f"{place}: there is no picture {names[0]!r} in the folder")
     width, height = (number(_text(root, f"size/{side}") or 0, side, place) for side in ("width", "height"))
-    return Draft(place, picture, [_mark(element) for element in root.findall("object")], (width, height))
+    origin = _first_pixel(root)
+    return Draft(place, picture, [_mark(element, origin) for element in root.findall("object")], (width, height))
 
 
-def _mark(element: Element) -> Mark:
+def _first_pixel(root: Element) -> int:
+    """VOC counts pixels from 1 and includes both ends. Label Studio and CVAT give a box's edges, from 0."""
+    label_studio = _text(root, "owner/name") == "Label Studio"
+    cvat = _text(root, "source/annotation") == _text(root, "source/image") == "Unknown"
+    return 0 if label_studio or cvat or root.find("object/attributes/attribute") is not None else 1
+
+
+def _mark(element: Element, origin: int) -> Mark:
     place, bounds = element.attrib["place"], element.find("bndbox")
     if bounds is None:
         raise LabelError(f"{place}: the object has no <bndbox>")
@@ -54,8 +62,8 @@ def _mark(element: Element) -> Mark:
         number(bounds.findtext(tag), tag, next(bounds.iter(tag), bounds).attrib["place"])
         for tag in ("xmin", "ymin", "xmax", "ymax")
     )
-    # Pixels count from 1, and both ends are included.
-    mark = Mark(place, _text(element, "name"), [left - 1, top - 1, right - left + 1, bottom - top + 1])
+    left, top = left - origin, top - origin
+    mark = Mark(place, _text(element, "name"), [left, top, right - left, bottom - top])
     mark.ignored = _text(element, "difficult").lower() in ("1", "true")
     for attribute in element.iterfind("attributes/attribute[name='rotation']"):  # from CVAT
         mark.rotation = number(attribute.findtext("value"), "rotation", place)

@@ -10,8 +10,8 @@ from .classes import keep_plates
 from .drafts import Draft, Mark, number, read_text
 from .locate import PictureIndex
 from .nearby import files_above
+from .yolo_description import NAME_LIST, Description, read_description
 
-_NAME_LIST = re.compile(r"classes\.txt|.*\.names|_darknet\.labels", re.IGNORECASE)
 _ROW = re.compile(r"\s*\d+(\s+[-+\d.,eE]+){4}")
 _SLACK = 0.5  # how far beyond the picture a coordinate may lie before it is taken for one in pixels
 
@@ -19,7 +19,7 @@ _SLACK = 0.5  # how far beyond the picture a coordinate may lie before it is tak
 def read_yolo(folder: Path, files: list[Path], pictures: PictureIndex) -> list[Draft]:
     labelled = []
     for path in files:
-        if path.suffix.lower() == ".txt" and not _NAME_LIST.fullmatch(path.name):
+        if path.suffix.lower() == ".txt" and not NAME_LIST.fullmatch(path.name):
             text, picture = read_text(path), pictures.find(path.stem, path, str(path))
             if picture:
                 labelled.append((path, text, picture))
@@ -27,45 +27,14 @@ def read_yolo(folder: Path, files: list[Path], pictures: PictureIndex) -> list[D
                 raise LabelError(f"{path}: there is no picture {path.stem!r} in the folder")
     if not labelled:
         return []
-    names, settings = _description(files)
-    if not (names or settings):  # a split's are at the top of its export
-        names, settings = _description(files_above(folder))
-    keypoints = re.search(r"^kpt_shape:[\s\[-]*\d+[\s,-]+([23])", settings, re.MULTILINE)
+    # A split's classes are at the top of its export.
+    names, keypoint_values = read_description(files) or read_description(files_above(folder)) or Description({})
     drafts = []
     for path, text, picture in labelled:
         rows = ((f"{path}:{line}", row.partition("#")[0].split()) for line, row in enumerate(text.splitlines(), 1))
-        marks = [_mark(place, row, names, int(keypoints[1]) if keypoints else 0) for place, row in rows if row]
+        marks = [_mark(place, row, names, keypoint_values) for place, row in rows if row]
         drafts.append(Draft(str(path), picture, marks, fractions=True))
     return keep_plates(drafts, names.values(), folder)
-
-
-def _description(files: list[Path]) -> tuple[dict[int, str], str]:
-    """The classes' names, and the text of data.yaml."""
-    settings = "\n".join(read_text(path) for path in files if path.suffix.lower() in (".yaml", ".yml"))
-    return _listed_names(files) or _yaml_names(settings), settings
-
-
-def _listed_names(files: list[Path]) -> dict[int, str]:
-    lists = {
-        tuple(filter(None, map(str.strip, read_text(path).splitlines()))): path
-        for path in files
-        if _NAME_LIST.fullmatch(path.name)
-    }
-    if len(lists) > 1:
-        first, second, *_ = lists.values()
-        raise LabelError(f"{first} and {second} list different classes: give their folders one by one")
-    return dict(enumerate(next(iter(lists), ())))
-
-
-def _yaml_names(settings: str) -> dict[int, str]:
-    """`names:` in data.yaml: a list or a mapping, on one line or on many."""
-    block = re.search(r"^names:\s*?([\[{][^\]}]*|(?:\n[ \t-].*|\n)+)", re.sub(r"#.*", "", settings), re.MULTILINE)
-    items = [item.strip("[{- \t") for item in re.split(r"[,\n]", block[1])] if block else []
-    names = {}
-    for position, item in enumerate(filter(None, items)):
-        numbered = re.match(r"['\"]?(\d{1,9})['\"]?\s*:(.*)", item)
-        names[int(numbered[1]) if numbered else position] = (numbered[2] if numbered else item).strip("'\" ")
-    return names
 
 
 def _mark(place: str, row: list[str], names: dict[int, str], keypoint_values: int) -> Mark:

@@ -1,11 +1,15 @@
+import cProfile
 import json
+import pstats
 import unicodedata
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import lpd
 from lpd.labels import Label, Picture, read_folder
+from lpd.labels.locate import PictureIndex
 
 BOX = (50, 25, 100, 25)
 CORNERS = ((50, 30), (150, 25), (148, 45), (52, 50))
@@ -24,7 +28,6 @@ def voc(objects=OBJECT, name="a.jpg", size=(200, 100)):
 
 
 def coco(name="a.jpg", image=(), more=(), **annotation):
-    """The image is on line 3, and the annotation on line 5."""
     images = [{"id": 7, "file_name": name, "width": 200, "height": 100, **dict(image)}]
     annotations = [{"id": 40, "image_id": 7, "category_id": 3, "bbox": BOX, **annotation}]
     rest = json.dumps({"categories": [{"id": 1, "name": "car"}, {"id": 3, "name": "License_Plate"}], **dict(more)})
@@ -39,7 +42,7 @@ def read(tmp_path):
         for name, contents in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             if contents is None:
-                Image.new("L", (200, 100)).save(tmp_path / name)
+                Image.new("L", (200, 100)).save(tmp_path / name, "PNG")
             else:
                 (tmp_path / name).write_bytes(contents.encode(encoding))
         return read_folder(tmp_path / given)
@@ -57,6 +60,10 @@ def read(tmp_path):
         ("images/a.jpg", {"result.json": coco("/label-studio/media/upload/1/a.jpg")}),
         ("images/A.JPG", {"result.json": coco("C:\\gate\\a.jpg", image_id="7", iscrowd="0")}),
         (unicodedata.normalize("NFD", "entrée.jpg"), {"set.json": coco("entrée.jpg")}),
+        ("a.jpg_large", {"a.json": coco("a.jpg_large")}),
+        ("images/frame 7", {"a.json": coco("frame 7")}),
+        ("a.img", {"a.xml": voc(name="a.img"), "a.xml.bak": voc()}),
+        ("a.img", {"a.txt": ROW, "train.txt": "a.img", "train.cache": "not a picture"}),
         ("a.jpg", {"a.xml": voc()}),
         ("renamed.png", {"renamed.xml": voc(size=(0, 0))}),
         ("JPEGImages/a.jpg", {"Annotations/a.xml": voc(), "ImageSets/Main/train.txt": "a\n"}),
@@ -110,12 +117,74 @@ def test_a_picture_without_a_label_file_is_left_out(read):
         {"data.yaml": "names:\n  1: plate # ours\n  0: car\ntrain: x"},
         {"data.yaml": "nc: 2\rnames:\r- car\r- LP\r"},
         {"data.yaml": "names: {0: car, 1: plate}"},
+        {"data.yaml": "names: ['car', 'plate, licence', 'bus']"},
+        {"data.yaml": "names: ['car', '#plate']\nnc: 2"},
+        {"data.yaml": '{"names": {"0": "car", "1": "[plate]", "2": no}}'},
+        {"data.yaml": "all: &all [car, plate]\nnames: *all", "notes.yaml": "{{ not YAML"},
     ],
 )
 def test_other_yolo_classes_are_dropped(read, names):
     with pytest.warns(UserWarning, match="'car'"):
         (picture,) = read({"a.jpg": None, "a.txt": "0 0.5 0.5 1 1\n1" + ROW[1:], **names})
     assert picture.labels == (Label(BOX),)
+
+
+def test_a_comma_in_a_name_shifts_no_class(read):
+    files = {"a.jpg": None, "a.txt": "1 0.5 0.5 1 1\n2" + ROW[1:], "data.yaml": "names: ['car, van', bus, plate]"}
+    with pytest.warns(UserWarning, match="'bus'"):
+        assert read(files)[0].labels == (Label(BOX),)
+
+
+@pytest.mark.parametrize(
+    "name", ["Plat", "plat_nomor", "PlatNomor", "pelat", "nummerplaat", "biển số", "車牌", "matri\u0301cula"]
+)
+def test_names_for_a_plate(read, name):
+    classes = f"platform\ntemplate\nplacard\n{name}"
+    rows = "".join(f"{index} 0.5 0.5 1 1\n" for index in range(3)) + "3" + ROW[1:]
+    with pytest.warns(UserWarning, match="'placard', 'platform', 'template'"):
+        assert read({"a.jpg": None, "a.txt": rows, "classes.txt": classes})[0].labels == (Label(BOX),)
+
+
+@pytest.mark.parametrize(
+    ("signature", "box"),
+    [
+        ("<owner><flickrid>NULL</flickrid><name>Label Studio</name></owner>", (51, 26, 99, 24)),
+        ("<source><annotation>Unknown</annotation><image>Unknown</image></source>", (51, 26, 99, 24)),
+        ("<source><database>Unknown</database></source>", BOX),
+    ],
+    ids=["Label Studio", "CVAT", "LabelImg"],
+)
+def test_voc_counts_as_its_tool_does(read, signature, box):
+    assert read({"a.jpg": None, "a.xml": voc(signature + OBJECT)})[0].labels == (Label(box),)
+
+
+@pytest.mark.parametrize("declared", [(100, 200), (200, 100)], ids=["stored size", "upright size"])
+def test_label_studio_s_export_of_a_phone_photo(read, tmp_path, declared):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("L", (100, 200)).save(tmp_path / "a.jpg", exif=exif)
+    export = {"image": dict(zip(("width", "height"), declared)), "more": {"info": {"contributor": "Label Studio"}}}
+    assert read({"result.json": coco(**export, segmentation=[])})[0].labels == (Label(BOX),)
+    polygon = [value for x, y in CORNERS for value in (x / 200 * declared[0], y / 100 * declared[1])]
+    bounds = [value * scale for value, scale in zip(BOX, (declared[0] / 200, declared[1] / 100) * 2)]
+    (label,) = read({"result.json": coco(**export, segmentation=[polygon], bbox=bounds)})[0].labels
+    assert sum(label.corners, label.box) == pytest.approx(sum(CORNERS, BOX))
+
+
+@pytest.mark.parametrize(
+    ("label_file", "name"),
+    [("set.json", "C:/cars/{}/front.jpg"), ("images/{}/front.xml", "front"), ("labels/{}/front.txt", "front")],
+)
+def test_pictures_that_share_a_name_are_found_in_linear_time(label_file, name):
+    def calls(count):
+        paths = [Path(f"/site/images/{number}/front.jpg") for number in range(count)]
+        index, profile = PictureIndex(paths), cProfile.Profile()
+        with profile:
+            found = [index.find(name.format(n), Path("/site", label_file.format(n)), "") for n in range(count)]
+        assert found == paths
+        return pstats.Stats(profile).total_calls
+
+    assert calls(200) < 5 * calls(50)
 
 
 def test_a_set_with_only_cars_labelled_has_no_plates(read):
@@ -169,16 +238,17 @@ def test_a_rotated_box(read):
     [
         ({"a.json": coco()[:-9]}, r"a\.json:6: not valid JSON"),
         ({"a.json": ""}, r"a\.json: not COCO"),
-        ({"a.json": coco("b.jpg")}, r"a\.json:3: image 7: there is no picture 'b\.jpg'"),
-        ({"a.json": coco(image_id=8)}, r"a\.json:5: annotation 40: no image has the id 8"),
-        ({"a.json": coco(category_id=2)}, r"a\.json:5: .*no category"),
-        ({"a.json": coco(bbox=[1, 2, 3])}, r"a\.json:5: .*not \[x, y, width, height\]"),
-        ({"a.json": coco(bbox=[1, 2, 3, float("nan")])}, r"a\.json:5: .*not a number"),
-        ({"a.json": coco(bbox=[0.1, 0.1, 0.5, 0.2])}, r"a\.json:5: .*at least 1"),
-        ({"a.json": coco(bbox=[300, 0, 50, 20])}, r"a\.json:5: .*outside the 200x100 picture"),
-        ({"a.json": coco(image={"width": 100, "height": 200})}, r"a\.json:3: .*EXIF"),
-        ({"a.json": coco(), "b.json": coco()}, r"b\.json:3: .*already has labels, at .*a\.json:3"),
-        ({"a.json": '{"images": 3}'}, r"a\.json:1: 'images' must be a list"),
+        ({"a.json": coco("b.jpg")}, r"a\.json: image 7: there is no picture 'b\.jpg'"),
+        ({"a.json": coco(image_id=8)}, r"a\.json: annotation 40: no image has the id 8"),
+        ({"a.json": coco(id=None, image_id=None)}, r"a\.json: annotations\[0\]: 'image_id' is missing"),
+        ({"a.json": coco(category_id=2)}, r"a\.json: annotation 40: .*no category"),
+        ({"a.json": coco(bbox=[1, 2, 3])}, r"a\.json: annotation 40: .*not \[x, y, width, height\]"),
+        ({"a.json": coco(bbox=[1, 2, 3, float("nan")])}, r"a\.json: annotation 40: .*not a number"),
+        ({"a.json": coco(bbox=[0.1, 0.1, 0.5, 0.2])}, r"a\.json: annotation 40: .*at least 1"),
+        ({"a.json": coco(bbox=[300, 0, 50, 20])}, r"a\.json: annotation 40: .*outside the 200x100 picture"),
+        ({"a.json": coco(image={"width": 100, "height": 200})}, r"a\.json: image 7: .*EXIF"),
+        ({"a.json": coco(), "b.json": coco()}, r"b\.json: image 7: .*already has labels, at .*a\.json: image 7"),
+        ({"a.json": '{"images": 3}'}, r"a\.json: 'images' must be a list"),
         ({"a.xml": voc(size=(400, 200))}, r"a\.xml:2: .*resized"),
         ({"a.xml": "\n" + voc().replace("</name>", "")}, r"a\.xml:8: not valid XML"),
         ({"a.xml": voc().replace("150", "wide")}, r"a\.xml:6: xmax is 'wide'"),
@@ -191,6 +261,10 @@ def test_a_rotated_box(read):
         ({"a.txt": "0 .1 .1 .9 .1 .9 .9 .1"}, r"a\.txt:1: .*odd number"),
         ({"a.txt": "1" + ROW[1:], "classes.txt": "plate"}, r"a\.txt:1: the class 1"),
         ({"a.txt": ROW + "1" + ROW[1:]}, "which of these classes are plates: '0', '1'"),
+        ({"a.txt": ROW, "data.yaml": "nc: 1\nnames: [plate]]"}, r"data\.yaml:2: not valid YAML"),
+        ({"a.txt": ROW, "data.yaml": "names: {plate: 0}"}, r"data\.yaml: 'names' must be"),
+        ({"a.txt": ROW, "data.yaml": "kpt_shape: 4"}, r"data\.yaml: 'kpt_shape' must be"),
+        ({"a.txt": ROW, "1.yaml": "names: [plate]", "2.yaml": "names: [car]"}, "different classes"),
         ({"a.txt": ROW, "a.png": None}, r"a\.txt: 'a' could be"),
         ({"b.txt": ROW}, r"b\.txt: there is no picture"),
         ({"a.json": '{"shapes": []}'}, r"a\.json: not COCO"),
