@@ -36,9 +36,9 @@ STAGES = {
     "columns/columns.h": "",
     "columns/edges.h": "lpd_edges_count lpd_edges_start lpd_stretch",
     "columns/looks.h": "lpd_integral_build lpd_integral_release lpd_look_at lpd_look_features lpd_look_lattice",
-    "texture/score_map.h": """lpd_texture_ask lpd_texture_ballot lpd_texture_classifier_read lpd_texture_map_release
-        lpd_texture_map_start lpd_texture_pattern lpd_texture_vote""",
-    "texture/texture.h": "lpd_texture_plate lpd_texture_traits",
+    "texture/score_map.h": """lpd_texture_arbitrator_input lpd_texture_ask lpd_texture_classifier_read
+        lpd_texture_map_release lpd_texture_map_start lpd_texture_pattern lpd_texture_vote""",
+    "texture/texture.h": "lpd_texture_plate lpd_texture_blob_features",
     "texture/windows.h": "lpd_texture_windows_climb lpd_texture_windows_start",
     "tracking/changes.h": "lpd_changes_accept lpd_changes_regions lpd_changes_start lpd_changes_update",
     "tracking/thumbnail.h": "lpd_thumbnail_find lpd_thumbnail_take",

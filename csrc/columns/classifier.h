@@ -9,10 +9,16 @@
 #define LPD_STILL_VOTE 32
 #define LPD_VOTES_PER_SIDE 320
 
+/* Ferns, and where their features lie in what lpd_look_at gives. */
+typedef struct {
+    lpd_ferns ferns;
+    const int32_t *offsets;
+} lpd_look_ferns;
+
 /* Ferns that turn candidates down, and ferns that move the four sides of the others. */
 typedef struct {
-    lpd_ferns verdict;
-    lpd_ferns sides[4]; /* left, top, right, bottom */
+    lpd_look_ferns verdict;
+    lpd_look_ferns sides[4]; /* left, top, right, bottom */
 } lpd_look;
 
 typedef struct {
@@ -26,20 +32,22 @@ typedef struct {
 typedef struct {
     lpd_integral integral;
     lpd_plates regions; /* in the image's pixels; a score is the logarithm of a weight */
-    lpd_buffer features, offsets, region_memory;
-} lpd_judge;
+    lpd_buffer features, region_memory;
+} lpd_columns_classifier;
 
 void lpd_look_read(lpd_look *look, lpd_reader *reader, int32_t number);
 void lpd_voting_read(lpd_voting *voting, lpd_reader *reader);
 
-/* Readies the judge for an image, with no regions. */
-lpd_status lpd_judge_start(lpd_judge *judge);
+/* Readies the classifier for an image, with no regions. */
+lpd_status lpd_classifier_start(lpd_columns_classifier *classifier);
 /* Shows look `number` the candidates that have passed all before it, or the best of too many. Those
  * that pass the last look join the regions. `step` is the image's pixels for one of the level's. */
-void lpd_judge_look(lpd_judge *judge, const lpd_kernels *kernels, const lpd_look *looks,
-                    int32_t number, const lpd_voting *voting, const lpd_pairs *pairs, float step);
+void lpd_classifier_look(lpd_columns_classifier *classifier, const lpd_kernels *kernels,
+                         const lpd_look *looks, int32_t number, const lpd_voting *voting,
+                         const lpd_pairs *pairs, float step);
 /* Merges the regions into plates. */
-void lpd_judge_finish(lpd_judge *judge, const lpd_voting *voting, lpd_plates *found);
-void lpd_judge_release(lpd_judge *judge);
+void lpd_classifier_finish(lpd_columns_classifier *classifier, const lpd_voting *voting,
+                           lpd_plates *found);
+void lpd_classifier_release(lpd_columns_classifier *classifier);
 
 #endif

@@ -79,8 +79,8 @@ static lpd_status search_pass(const lpd_columns *model, lpd_columns_work *work,
                      MOST_PAIR_SIZE * request->max_size / step);
     done(work, request, LPD_SIFTED);
     while (work->looks_done < LPD_LOOKS) {
-        lpd_judge_look(&work->judge, kernels, model->looks, work->looks_done++, &model->voting,
-                       &work->pairs, step);
+        lpd_classifier_look(&work->classifier, kernels, model->looks, work->looks_done++,
+                            &model->voting, &work->pairs, step);
         done(work, request, LPD_LOOKED);
     }
     return LPD_OK;
@@ -92,7 +92,7 @@ static lpd_status search_level(const lpd_columns *model, lpd_columns_work *work,
     const lpd_plane *luma = &work->level->plane;
     lpd_stretch(kernels, luma);
     if (lpd_edges_start(&work->edges, kernels, luma, model->bridge_gaps) ||
-        lpd_integral_build(&work->judge.integral, kernels, luma, &work->edges) ||
+        lpd_integral_build(&work->classifier.integral, kernels, luma, &work->edges) ||
         !lpd_reserve(&work->suppressed, squares_in(luma)))
         return LPD_ERROR_MEMORY;
     done(work, request, LPD_LEVELLED);
@@ -115,7 +115,7 @@ static lpd_status search(const void *body, void *memory, const lpd_request *requ
     /* The pyramid's next step down from `finest` is at most 1.5 times finer. */
     float finest = max_float(max_float(request->min_size / SMALLEST_PLATE, 1),
                              1.5f * sqrtf(pixels / MOST_LEVEL_PIXELS));
-    if (lpd_judge_start(&work->judge) ||
+    if (lpd_classifier_start(&work->classifier) ||
         lpd_pyramid_build(&work->pyramid, request->kernels, &request->image, finest,
                           request->max_size / LEAST_LARGEST_PLATE))
         return LPD_ERROR_MEMORY;
@@ -125,7 +125,7 @@ static lpd_status search(const void *body, void *memory, const lpd_request *requ
         if (search_level(model, work, request))
             return LPD_ERROR_MEMORY;
     }
-    lpd_judge_finish(&work->judge, &model->voting, found);
+    lpd_classifier_finish(&work->classifier, &model->voting, found);
     if (request->observer)
         request->observer->outlines(request->observer->context, "merged", found->items,
                                     found->count);
@@ -136,10 +136,16 @@ static void release(void *memory) {
     lpd_columns_work *work = memory;
     lpd_release(&work->pyramid.memory);
     lpd_release(&work->edges.memory);
-    lpd_judge_release(&work->judge);
+    lpd_classifier_release(&work->classifier);
     lpd_pairs_release(&work->pairs);
     lpd_release(&work->suppressed);
 }
 
 const lpd_method lpd_columns_method = {
-    "columns", 0, sizeof(lpd_columns), sizeof(lpd_columns_work), read_columns, search, release};
+    .name = "columns",
+    .model_size = sizeof(lpd_columns),
+    .workspace_size = sizeof(lpd_columns_work),
+    .read = read_columns,
+    .search = search,
+    .release = release,
+};

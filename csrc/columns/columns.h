@@ -23,7 +23,7 @@ struct lpd_columns_work {
     lpd_pyramid pyramid;
     const lpd_level *level;
     lpd_edges edges;
-    lpd_judge judge;
+    lpd_columns_classifier classifier;
     lpd_pairs pairs;
     int32_t pass, looks_done;
     uint8_t threshold;

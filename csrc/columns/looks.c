@@ -14,7 +14,22 @@ enum { MOST_LINES = 23, LARGEST_CELL = 65535 / 63 };
 #define EVEN_LANES 0x0000ffff0000ffffu
 
 static const lpd_lattice lattices[LPD_LOOKS] = {
-    {4, 2, 1, 1, 50}, {10, 4, 2, 2, 75}, {16, 6, 3, 2, 70}};
+    {.inner_columns = 4,
+     .inner_rows = 2,
+     .margin_columns = 1,
+     .margin_rows = 1,
+     .margin_share = 50},
+    {.inner_columns = 10,
+     .inner_rows = 4,
+     .margin_columns = 2,
+     .margin_rows = 2,
+     .margin_share = 75},
+    {.inner_columns = 16,
+     .inner_rows = 6,
+     .margin_columns = 3,
+     .margin_rows = 2,
+     .margin_share = 70},
+};
 
 lpd_lattice lpd_look_lattice(int32_t look) { return lattices[look]; }
 
@@ -62,8 +77,8 @@ void lpd_integral_release(lpd_integral *integral) {
 }
 
 /* Where a lattice's lines lie along one axis, held within the level. */
-ALWAYS_INLINE void rule(int32_t *lines, int32_t start, int32_t length, int32_t inner,
-                        int32_t margin_length, int32_t margin, int32_t limit) {
+ALWAYS_INLINE void place_lines(int32_t *lines, int32_t start, int32_t length, int32_t inner,
+                               int32_t margin_length, int32_t margin, int32_t limit) {
     for (int32_t i = 0; i <= inner; i++)
         lines[margin + i] = start + (int32_t)((uint32_t)(length * i + inner / 2) / (uint32_t)inner);
     for (int32_t i = 1; i <= margin; i++) {
@@ -88,10 +103,10 @@ ALWAYS_INLINE void sample_cells(const lpd_integral *integral, lpd_lattice lattic
     const uint32_t *inverses = integral->inverse_areas.data;
     ptrdiff_t pitch = integral->width + 1;
     int32_t xs[MOST_LINES], ys[MOST_LINES], columns = columns_of(lattice);
-    rule(xs, c.x, c.width, lattice.inner_columns, c.height, lattice.margin_columns,
-         integral->width);
-    rule(ys, c.y, c.height, lattice.inner_rows, c.height * lattice.margin_share / 100,
-         lattice.margin_rows, integral->height);
+    place_lines(xs, c.x, c.width, lattice.inner_columns, c.height, lattice.margin_columns,
+                integral->width);
+    place_lines(ys, c.y, c.height, lattice.inner_rows, c.height * lattice.margin_share / 100,
+                lattice.margin_rows, integral->height);
     for (int32_t row = 0; row < rows_of(lattice); row++) {
         const uint64_t *upper = sums + ys[row] * pitch, *lower = sums + ys[row + 1] * pitch;
         uint64_t before = lower[xs[0]] - upper[xs[0]];

@@ -2,6 +2,8 @@
 
 #include "core/numbers.h"
 
+#include <string.h>
+
 static float area(lpd_box box) { return box.width * box.height; }
 
 lpd_box lpd_box_around(const lpd_point *points, int32_t count) {
@@ -27,6 +29,10 @@ lpd_box lpd_box_enclosing(lpd_box a, lpd_box b) {
 
 lpd_box lpd_box_grown(lpd_box box, float across, float down) {
     return (lpd_box){box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down};
+}
+
+lpd_box lpd_box_scaled(lpd_box box, float scale) {
+    return (lpd_box){box.x * scale, box.y * scale, box.width * scale, box.height * scale};
 }
 
 float lpd_box_size(lpd_box box) { return sqrtf(area(box)); }
@@ -71,23 +77,35 @@ static void sort(lpd_plate *items, int32_t count) {
     }
 }
 
+static lpd_box *box_at(void *items, size_t size, int32_t index) {
+    return (void *)((char *)items + (size_t)index * size);
+}
+
+int32_t lpd_boxes_merge(void *items, size_t size, int32_t count, float iomin, lpd_merge how) {
+    for (int32_t before = -1; before != count;) {
+        int32_t kept = 0;
+        for (int32_t i = 0; i < count; i++) {
+            lpd_box *box = box_at(items, size, i);
+            int32_t first = 0;
+            while (first < kept && lpd_box_iomin(*box_at(items, size, first), *box) < iomin)
+                first++;
+            lpd_box *earlier = box_at(items, size, first);
+            if (first == kept)
+                memmove(earlier, box, size), kept++;
+            else if (how == LPD_ENCLOSE)
+                *earlier = lpd_box_enclosing(*earlier, *box);
+        }
+        /* A box that grew may now reach others. */
+        before = how == LPD_ENCLOSE ? count : kept;
+        count = kept;
+    }
+    return count;
+}
+
 void lpd_plates_merge(lpd_plates *plates, float iomin, lpd_merge how) {
     lpd_plate *items = plates->items;
     sort(items, plates->count);
-    for (int32_t before = -1; before != plates->count;) {
-        int32_t kept = 0;
-        for (int32_t i = 0; i < plates->count; i++) {
-            lpd_plate *better = items;
-            while (better < items + kept && lpd_box_iomin(better->box, items[i].box) < iomin)
-                better++;
-            if (better == items + kept)
-                items[kept++] = items[i];
-            else if (how == LPD_ENCLOSE)
-                *better =
-                    lpd_plate_from_box(lpd_box_enclosing(better->box, items[i].box), better->score);
-        }
-        /* A box that grew may now reach others. */
-        before = how == LPD_ENCLOSE ? plates->count : kept;
-        plates->count = kept;
-    }
+    plates->count = lpd_boxes_merge(items, sizeof *items, plates->count, iomin, how);
+    for (int32_t i = 0; how == LPD_ENCLOSE && i < plates->count; i++)
+        items[i] = lpd_plate_from_box(items[i].box, items[i].score);
 }

@@ -112,8 +112,10 @@ lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *imag
                          wanted.height * height};
         area = lpd_box_grown(area, across, down);
     }
-    return (lpd_scope){area, options->min_size ? options->min_size : smallest, largest,
-                       options->threshold};
+    return (lpd_scope){.area = area,
+                       .min_size = options->min_size ? options->min_size : smallest,
+                       .max_size = largest,
+                       .threshold = options->threshold};
 }
 
 lpd_rect lpd_search_area(const lpd_image *image, lpd_box area) {
@@ -150,11 +152,9 @@ static int place(const lpd_detector *detector, const lpd_image *image, lpd_rect 
 
     float size = lpd_box_size(*box);
     float least = max_float(options->min_size, DEFAULT_SIZE_SLACK * scope->min_size);
-    lpd_point centre = {(box->x + box->width / 2) / frame.width,
-                        (box->y + box->height / 2) / frame.height};
     return plate->score >= scope->threshold && size >= least &&
            (!options->max_size || size <= options->max_size) &&
-           lpd_zones_want(options->zones, options->zone_count, centre);
+           lpd_zones_want(options->zones, options->zone_count, lpd_zone_point(*box, image));
 }
 
 lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
@@ -171,9 +171,12 @@ lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
         return LPD_OK;
 
     smallest = min_float(smallest, whole);
-    lpd_request request = {detector->kernels, lpd_image_part(image, part),
-                           smallest,          clamp_float(scope->max_size, smallest, whole),
-                           scope->threshold,  detector->observer};
+    lpd_request request = {.kernels = detector->kernels,
+                           .image = lpd_image_part(image, part),
+                           .min_size = smallest,
+                           .max_size = clamp_float(scope->max_size, smallest, whole),
+                           .threshold = scope->threshold,
+                           .observer = detector->observer};
     const lpd_model *model = detector->model;
     lpd_status status =
         model->method->search(model->body, detector->workspace.data, &request, found);

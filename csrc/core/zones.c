@@ -52,6 +52,11 @@ lpd_status lpd_zones_check(const lpd_zone *zones, int32_t count) {
     return wanted.width > 0 && wanted.height > 0 ? LPD_OK : LPD_ERROR_ALL_EXCLUDED;
 }
 
+lpd_point lpd_zone_point(lpd_box box, const lpd_image *frame) {
+    return (lpd_point){(box.x + box.width / 2) / (float)frame->width,
+                       (box.y + box.height / 2) / (float)frame->height};
+}
+
 int lpd_zone_holds(const lpd_zone *zone, lpd_point point) {
     int inside = 0;
     lpd_point a = zone->points[zone->count - 1];

@@ -5,7 +5,9 @@
 #include "lpd.h"
 
 lpd_status lpd_zones_check(const lpd_zone *zones, int32_t count);
-/* Points and boxes here are in fractions of the frame. */
+/* The point by which a box in pixels belongs to a zone: its centre, in fractions of the frame. */
+lpd_point lpd_zone_point(lpd_box box, const lpd_image *frame);
+/* Points and boxes below are in fractions of the frame. */
 int lpd_zone_holds(const lpd_zone *zone, lpd_point point);
 int lpd_zones_want(const lpd_zone *zones, int32_t count, lpd_point point);
 /* A box around all that is wanted; empty if nothing is. */

@@ -6,8 +6,8 @@
 
 enum {
     LEVELS = LPD_TEXTURE_LEVELS,
-    SHEETS = LPD_TEXTURE_SHEETS,
-    ALL_LEVELS = LEVELS + SHEETS - 1,
+    OCTAVES = LPD_TEXTURE_OCTAVES,
+    ALL_LEVELS = LEVELS + OCTAVES - 1,
     BATCH = LPD_TEXTURE_BATCH,
     RADIUS = LPD_COLOUR_BORDER,
     PIXEL = LPD_COLOUR_BYTES,
@@ -23,7 +23,7 @@ void lpd_texture_classifier_read(lpd_texture_classifier *classifier, lpd_reader 
         lpd_svm_read(&classifier->voters[i], reader, LPD_PATTERN_BYTES);
         lpd_require(reader, classifier->voters[i].vectors.outputs <= LPD_MAX_VOTER_VECTORS);
     }
-    lpd_svm_read(&classifier->arbitrator, reader, LPD_BALLOT_BYTES);
+    lpd_svm_read(&classifier->arbitrator, reader, LPD_ARBITRATOR_BYTES);
     lpd_require(reader, classifier->arbitrator.vectors.outputs == LPD_FILTER_BLOCK);
 }
 
@@ -43,11 +43,12 @@ void lpd_texture_pattern(const lpd_plane *level, int32_t x, int32_t y, uint8_t *
     }
 }
 
-void lpd_texture_ballot(const lpd_texture_sheet *sheet, int32_t x, int32_t y, uint8_t *out) {
+void lpd_texture_arbitrator_input(const lpd_texture_octave *octave, int32_t x, int32_t y,
+                                  uint8_t *out) {
     for (int level = 0; level < LEVELS; level++) {
-        ptrdiff_t stride = sheet->votes[level].stride;
+        ptrdiff_t stride = octave->votes[level].stride;
         const uint8_t *p =
-            sheet->votes[level].data + ((y >> level) - 1) * stride + (x >> level) - 1;
+            octave->votes[level].data + ((y >> level) - 1) * stride + (x >> level) - 1;
         for (int row = 0; row < 3; row++, out += 3)
             memcpy(out, p + row * stride, 4);
     }
@@ -97,10 +98,11 @@ static int32_t next_unknown(const uint8_t *row, int32_t from, int32_t to) {
 #define EACH_UNKNOWN(x, row, from, to)                                                             \
     for (int32_t x = next_unknown(row, from, to); x < (to); x = next_unknown(row, x + 1, to))
 
-void lpd_texture_ask(const lpd_texture_sheet *sheet, lpd_rect area, int32_t levels, int32_t reach) {
-    lpd_texture_map *map = sheet->map;
+void lpd_texture_ask(const lpd_texture_octave *octave, lpd_rect area, int32_t levels,
+                     int32_t reach) {
+    lpd_texture_map *map = octave->map;
     for (int32_t level = 0; level < levels; level++) {
-        lpd_plane votes = sheet->votes[level];
+        lpd_plane votes = octave->votes[level];
         int32_t left = max_int((area.x >> level) - reach, 0);
         int32_t right = min_int(((area.x + area.width - 1) >> level) + 1 + reach, votes.width);
         int32_t bottom = min_int(((area.y + area.height - 1) >> level) + 1 + reach, votes.height);
@@ -108,7 +110,7 @@ void lpd_texture_ask(const lpd_texture_sheet *sheet, lpd_rect area, int32_t leve
             uint8_t *row = votes.data + y * votes.stride;
             EACH_UNKNOWN(x, row, left, right) {
                 row[x] = 2 * LPD_VOTE_YES - 1;
-                lpd_texture_pattern(&sheet->levels[level], x, y, map->patterns[map->waiting]);
+                lpd_texture_pattern(&octave->levels[level], x, y, map->patterns[map->waiting]);
                 map->destinations[map->waiting] = row + x;
                 if (++map->waiting == BATCH)
                     lpd_texture_vote(map);
@@ -119,13 +121,13 @@ void lpd_texture_ask(const lpd_texture_sheet *sheet, lpd_rect area, int32_t leve
 
 /* Settles the pixels for which every level says no, without their neighbours' votes. Returns
  * the bounds of the others. */
-static lpd_rect dismiss(const lpd_texture_sheet *sheet, lpd_rect area) {
+static lpd_rect dismiss(const lpd_texture_octave *octave, lpd_rect area) {
     int32_t left = INT32_MAX, top = INT32_MAX, right = 0, bottom = 0;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
-        uint8_t *shown = sheet->shown.data + y * sheet->shown.stride;
+        uint8_t *shown = octave->shown.data + y * octave->shown.stride;
         const uint8_t *votes[LEVELS];
         for (int level = 0; level < LEVELS; level++)
-            votes[level] = sheet->votes[level].data + (y >> level) * sheet->votes[level].stride;
+            votes[level] = octave->votes[level].data + (y >> level) * octave->votes[level].stride;
         EACH_UNKNOWN(x, shown, area.x, area.x + area.width) {
             int any = 0;
             for (int level = 0; level < LEVELS; level++)
@@ -136,7 +138,7 @@ static lpd_rect dismiss(const lpd_texture_sheet *sheet, lpd_rect area) {
             } else {
                 shown[x] = SHOWN_LEAST;
                 for (int reading = 0; reading < LPD_READINGS; reading++)
-                    sheet->scores[reading].weights[y * sheet->shown.width + x] = 0;
+                    octave->scores[reading].weights[y * octave->shown.width + x] = 0;
             }
         }
     }
@@ -144,49 +146,49 @@ static lpd_rect dismiss(const lpd_texture_sheet *sheet, lpd_rect area) {
 }
 
 /* A no weighs nothing. With the sigmoid's small tail, a window on bare road would never shrink. */
-static void weigh(const lpd_texture_sheet *sheet, const uint8_t *ballots, const int32_t *cells,
+static void weigh(const lpd_texture_octave *octave, const uint8_t *inputs, const int32_t *cells,
                   int32_t count) {
     float margins[BATCH];
-    const lpd_texture_map *map = sheet->map;
-    lpd_svm_score(&map->classifier->arbitrator, map->kernels, ballots, margins, count);
+    const lpd_texture_map *map = octave->map;
+    lpd_svm_score(&map->classifier->arbitrator, map->kernels, inputs, margins, count);
     for (int32_t i = 0; i < count; i++) {
         int32_t sum = 0;
         for (int reading = 0; reading < LPD_READINGS; reading++) {
             float over = STEEPNESS * max_float(margins[i] - LEAST_MARGINS[reading], 0);
             int32_t weight = (int32_t)(LPD_FULL_WEIGHT * squashed(over));
-            sheet->scores[reading].weights[cells[i]] = (uint16_t)weight;
+            octave->scores[reading].weights[cells[i]] = (uint16_t)weight;
             sum += weight;
         }
-        sheet->shown.data[cells[i]] = (uint8_t)(SHOWN_LEAST + sum * 3 / (4 * LPD_READINGS));
+        octave->shown.data[cells[i]] = (uint8_t)(SHOWN_LEAST + sum * 3 / (4 * LPD_READINGS));
     }
 }
 
-static void arbitrate(const lpd_texture_sheet *sheet, lpd_rect area) {
-    uint8_t ballots[BATCH][LPD_BALLOT_BYTES] = {{0}};
+static void arbitrate(const lpd_texture_octave *octave, lpd_rect area) {
+    uint8_t inputs[BATCH][LPD_ARBITRATOR_BYTES] = {{0}};
     int32_t cells[BATCH], count = 0;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
-        const uint8_t *shown = sheet->shown.data + y * sheet->shown.stride;
+        const uint8_t *shown = octave->shown.data + y * octave->shown.stride;
         EACH_UNKNOWN(x, shown, area.x, area.x + area.width) {
-            lpd_texture_ballot(sheet, x, y, ballots[count]);
-            cells[count++] = y * sheet->shown.width + x;
+            lpd_texture_arbitrator_input(octave, x, y, inputs[count]);
+            cells[count++] = y * octave->shown.width + x;
             if (count == BATCH)
-                weigh(sheet, ballots[0], cells, count), count = 0;
+                weigh(octave, inputs[0], cells, count), count = 0;
         }
     }
     if (count)
-        weigh(sheet, ballots[0], cells, count);
+        weigh(octave, inputs[0], cells, count);
 }
 
 static void demand(void *context, lpd_rect area) {
-    const lpd_texture_sheet *sheet = context;
-    lpd_texture_ask(sheet, area, LEVELS, 0);
-    lpd_texture_vote(sheet->map);
-    area = dismiss(sheet, area);
+    const lpd_texture_octave *octave = context;
+    lpd_texture_ask(octave, area, LEVELS, 0);
+    lpd_texture_vote(octave->map);
+    area = dismiss(octave, area);
     if (!area.width)
         return;
-    lpd_texture_ask(sheet, area, LEVELS, 1);
-    lpd_texture_vote(sheet->map);
-    arbitrate(sheet, area);
+    lpd_texture_ask(octave, area, LEVELS, 1);
+    lpd_texture_vote(octave->map);
+    arbitrate(octave, area);
 }
 
 static size_t area_of(const lpd_plane *level) {
@@ -200,9 +202,10 @@ lpd_status lpd_texture_map_start(lpd_texture_map *map, const lpd_texture_classif
         return LPD_ERROR_MEMORY;
     const lpd_plane *levels = map->pyramid.levels + halvings;
     size_t pixels = 0, votes = 0;
-    for (int i = 0; i < SHEETS; i++)
+    for (int i = 0; i < OCTAVES; i++)
         pixels += area_of(&levels[i]);
-    /* Votes have a border for the ballots: one cell, and on the right one more for a whole word. */
+    /* Votes have a border for the arbitrator: one cell, and on the right one more for a whole word.
+     */
     for (int i = 0; i < ALL_LEVELS; i++)
         votes += (size_t)(levels[i].width + 3) * (size_t)(levels[i].height + 2);
     size_t words = LPD_READINGS * pixels;
@@ -211,13 +214,18 @@ lpd_status lpd_texture_map_start(lpd_texture_map *map, const lpd_texture_classif
         return LPD_ERROR_MEMORY;
 
     uint8_t *next = memset(weights + words, 0, pixels + votes);
-    for (int i = 0; i < SHEETS; i++) {
+    for (int i = 0; i < OCTAVES; i++) {
         int32_t width = levels[i].width, height = levels[i].height;
-        lpd_texture_sheet *sheet = &map->sheets[i];
+        lpd_texture_octave *octave = &map->octaves[i];
         for (int reading = 0; reading < LPD_READINGS; reading++, weights += area_of(&levels[i]))
-            sheet->scores[reading] = (lpd_map){weights, width, height, width, demand, sheet};
-        sheet->shown = (lpd_plane){next, width, height, width};
-        sheet->levels = levels + i, sheet->votes = map->votes + i, sheet->map = map;
+            octave->scores[reading] = (lpd_map){.weights = weights,
+                                                .width = width,
+                                                .height = height,
+                                                .stride = width,
+                                                .demand = demand,
+                                                .context = octave};
+        octave->shown = (lpd_plane){next, width, height, width};
+        octave->levels = levels + i, octave->votes = map->votes + i, octave->map = map;
         next += area_of(&levels[i]);
     }
     for (int i = 0; i < ALL_LEVELS; i++) {
@@ -233,14 +241,14 @@ lpd_status lpd_texture_map_start(lpd_texture_map *map, const lpd_texture_classif
 }
 
 const lpd_plane *lpd_texture_map_picture(lpd_texture_map *map) {
-    for (int i = SHEETS - 1; i > 0; i--) {
-        lpd_plane coarse = map->sheets[i].shown, fine = map->sheets[i - 1].shown;
+    for (int i = OCTAVES - 1; i > 0; i--) {
+        lpd_plane coarse = map->octaves[i].shown, fine = map->octaves[i - 1].shown;
         for (int32_t y = 0; y < fine.height; y++)
             for (int32_t x = 0; x < fine.width; x++)
                 if (!fine.data[y * fine.stride + x])
                     fine.data[y * fine.stride + x] = coarse.data[y / 2 * coarse.stride + x / 2];
     }
-    return &map->sheets[0].shown;
+    return &map->octaves[0].shown;
 }
 
 void lpd_texture_map_release(lpd_texture_map *map) {

@@ -10,7 +10,7 @@
 /* Around a plate with this score, a later reading may not spread into the clutter. */
 #define SURE_SCORE 0.95f
 #define SNAP_DEGREES 3.0f
-#define SAME_PLATE_OVERLAP 0.5f
+#define SAME_PLATE_IOMIN 0.5f
 
 typedef struct {
     lpd_texture_classifier classifier;
@@ -23,7 +23,7 @@ typedef struct {
 } workspace;
 
 static void read_weights(float *weights, lpd_reader *reader) {
-    for (int i = 0; i < LPD_BLOB_TRAITS; i++)
+    for (int i = 0; i < LPD_BLOB_FEATURES; i++)
         weights[i] = lpd_read_float(reader, -1e4f, 1e4f);
 }
 
@@ -37,29 +37,29 @@ static void read_texture(void *model, lpd_reader *reader) {
     }
 }
 
-void lpd_texture_traits(const lpd_blob *blob, float *traits) {
+void lpd_texture_blob_features(const lpd_blob *blob, float *features) {
     float size = logf(blob->length * blob->breadth) / 2;
     float aspect = logf(blob->length / blob->breadth);
     float tilt = sinf(blob->angle / LPD_DEGREES_PER_RADIAN);
-    traits[0] = lpd_texture_density(blob);
-    traits[1] = size, traits[2] = size * size;
-    traits[3] = aspect, traits[4] = aspect * aspect;
-    traits[5] = tilt * tilt;
-    traits[6] = 1;
+    features[0] = lpd_texture_density(blob);
+    features[1] = size, features[2] = size * size;
+    features[3] = aspect, features[4] = aspect * aspect;
+    features[5] = tilt * tilt;
+    features[6] = 1;
 }
 
-static float weighed(const float *weights, const float *traits) {
+static float weighed(const float *weights, const float *features) {
     float sum = 0;
-    for (int i = 0; i < LPD_BLOB_TRAITS; i++)
-        sum += weights[i] * traits[i];
+    for (int i = 0; i < LPD_BLOB_FEATURES; i++)
+        sum += weights[i] * features[i];
     return sum;
 }
 
 lpd_plate lpd_texture_plate(const lpd_texture_verdict *verdict, const lpd_blob *blob, float step) {
-    float traits[LPD_BLOB_TRAITS];
-    lpd_texture_traits(blob, traits);
-    float length = blob->length * clamp_float(weighed(verdict->lengthen, traits), 0.7f, 1.4f);
-    float breadth = blob->breadth * clamp_float(weighed(verdict->broaden, traits), 0.7f, 1.4f);
+    float features[LPD_BLOB_FEATURES];
+    lpd_texture_blob_features(blob, features);
+    float length = blob->length * clamp_float(weighed(verdict->lengthen, features), 0.7f, 1.4f);
+    float breadth = blob->breadth * clamp_float(weighed(verdict->broaden, features), 0.7f, 1.4f);
 
     float cosine = cosf(blob->angle / LPD_DEGREES_PER_RADIAN);
     float sine = sinf(blob->angle / LPD_DEGREES_PER_RADIAN);
@@ -74,7 +74,7 @@ lpd_plate lpd_texture_plate(const lpd_texture_verdict *verdict, const lpd_blob *
         corners[i] = (lpd_point){step * (blob->centre.x + along * cosine - down * sine),
                                  step * (blob->centre.y + along * sine + down * cosine)};
     }
-    return lpd_plate_from_corners(corners, sigmoid(weighed(verdict->margin, traits)));
+    return lpd_plate_from_corners(corners, sigmoid(weighed(verdict->margin, features)));
 }
 
 static void search_reading(const lpd_texture_verdict *verdict, int32_t reading, workspace *work,
@@ -85,8 +85,8 @@ static void search_reading(const lpd_texture_verdict *verdict, int32_t reading, 
                               request->max_size / step, request->observer);
     while (lpd_texture_windows_climb(windows, found, SURE_SCORE))
         for (int32_t i = 0; i < windows->count; i++) {
-            const lpd_blob *blob = &windows->blobs[i];
-            float scale = step * (float)(1 << windows->sheets[i]);
+            const lpd_blob *blob = &windows->items[i].blob;
+            float scale = step * (float)(1 << windows->items[i].octave);
             if (scale * sqrtf(blob->length * blob->breadth) < LEAST_SHARE * request->min_size)
                 continue;
             /* An installer wants to see the near misses too. The detector drops them. */
@@ -114,11 +114,18 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         lpd_show_plane(observer, "scores", lpd_texture_map_picture(&work->map), 1, work->map.step);
         observer->outlines(observer->context, "candidates", found->items, found->count);
     }
-    lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);
+    lpd_plates_merge(found, SAME_PLATE_IOMIN, LPD_KEEP_BEST);
     return LPD_OK;
 }
 
 static void release(void *memory) { lpd_texture_map_release(&((workspace *)memory)->map); }
 
 const lpd_method lpd_texture_method = {
-    "texture", 1, sizeof(texture_model), sizeof(workspace), read_texture, search, release};
+    .name = "texture",
+    .needs_colour = 1,
+    .model_size = sizeof(texture_model),
+    .workspace_size = sizeof(workspace),
+    .read = read_texture,
+    .search = search,
+    .release = release,
+};

@@ -5,20 +5,20 @@
 
 #include "texture/windows.h"
 
-#define LPD_BLOB_TRAITS 7
+#define LPD_BLOB_FEATURES 7
 
-/* Linear functions of a blob's traits. */
+/* Linear functions of a blob's features. */
 typedef struct {
-    float margin[LPD_BLOB_TRAITS];   /* whose sigmoid is the score */
-    float lengthen[LPD_BLOB_TRAITS]; /* the plate's sides over the blob's */
-    float broaden[LPD_BLOB_TRAITS];
+    float margin[LPD_BLOB_FEATURES];   /* whose sigmoid is the score */
+    float lengthen[LPD_BLOB_FEATURES]; /* the plate's sides over the blob's */
+    float broaden[LPD_BLOB_FEATURES];
 } lpd_texture_verdict;
 
 extern const lpd_method lpd_texture_method;
 
-/* Fills in LPD_BLOB_TRAITS numbers. */
-void lpd_texture_traits(const lpd_blob *blob, float *traits);
-/* The plate that a blob stands for, on a sheet whose pixels are `step` of the image's. */
+/* Fills in LPD_BLOB_FEATURES numbers. */
+void lpd_texture_blob_features(const lpd_blob *blob, float *features);
+/* The plate that a blob stands for, on an octave whose pixels are `step` of the image's. */
 lpd_plate lpd_texture_plate(const lpd_texture_verdict *verdict, const lpd_blob *blob, float step);
 
 #endif

@@ -1,5 +1,5 @@
 /* CAMShift from a grid of seeds, with the windows climbing side by side and merging as they meet.
- * Sizes and places are in the pixels of the map's first sheet. */
+ * Sizes and places are in the pixels of the map's first octave. */
 #ifndef LPD_TEXTURE_WINDOWS_H
 #define LPD_TEXTURE_WINDOWS_H
 
@@ -9,9 +9,15 @@
 #define LPD_MAX_WINDOWS 512
 
 typedef struct {
-    /* What the last climb found: each blob in the pixels of the sheet that it was measured on. */
-    lpd_blob blobs[LPD_MAX_WINDOWS];
-    int32_t sheets[LPD_MAX_WINDOWS];
+    lpd_box box;      /* first, for lpd_boxes_merge */
+    lpd_blob blob;    /* as last measured */
+    int32_t octave;   /* on which it was measured */
+    lpd_rect settled; /* the box in which the blob came to rest, if it has */
+} lpd_texture_window;
+
+typedef struct {
+    /* After a climb, each blob is in the pixels of its own octave. */
+    lpd_texture_window items[LPD_MAX_WINDOWS];
     int32_t count;
 
     lpd_texture_map *map;
@@ -19,8 +25,7 @@ typedef struct {
     lpd_camshift_rules rules;
     int32_t reading, seed_side, pitch, columns, seed_count, next_seed;
     int64_t allowance; /* pixels that windows may still read, which bounds the worst scene's time */
-    lpd_plate windows[LPD_MAX_WINDOWS], shown[LPD_MAX_WINDOWS];
-    lpd_rect settled[LPD_MAX_WINDOWS]; /* the window in which a blob came to rest, if it has */
+    lpd_plate shown[LPD_MAX_WINDOWS];
 } lpd_texture_windows;
 
 /* Lays out the seeds for plates of these sizes. The observer may be NULL. */

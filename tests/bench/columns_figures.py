@@ -20,7 +20,7 @@ import lpd
 from lpd.evaluate import Tally, evaluate_each
 from lpd.labels import read_folder
 from lpd.model import read_model
-from lpd.train.columns.candidates import judge_candidates
+from lpd.train.columns.candidates import classify_candidates
 from lpd.train.columns.model import Model, Pairing, read_columns
 from lpd.train.columns.samples import NEAR_IOU, PLATE_IOU, make_scenes
 from lpd.train.columns.trainer import train_from
@@ -54,12 +54,12 @@ def candidates():
 
     row("Each candidate, test/openalpr-*", "plates", "others", "TPR", "precision", "accuracy")
     test = pictures_in("test/openalpr-*")
-    scores, pairs, last = judge_candidates(SHIPPED._replace(voting=SHIPPED.voting._replace(least_iou=0)), test)
+    scores, pairs, last = classify_candidates(SHIPPED._replace(voting=SHIPPED.voting._replace(least_iou=0)), test)
     rates("AdaBoost, by the moved box", scores, last >= PLATE_IOU, last < PLATE_IOU)
     rates("AdaBoost, by the pair, without near misses", scores, pairs >= PLATE_IOU, pairs < NEAR_IOU)
     rates("AdaBoost, by the pair", scores, pairs >= PLATE_IOU, pairs < PLATE_IOU)
     for name, pictures in ("", test), (", val/china-ccpd", pictures_in("val/china-ccpd")):
-        scores, pairs, _ = judge_candidates(SHIPPED, pictures)
+        scores, pairs, _ = classify_candidates(SHIPPED, pictures)
         rates(f"with the drift rule{name}", scores, pairs >= PLATE_IOU, pairs < PLATE_IOU)
 
 

@@ -115,19 +115,19 @@ def test_votes_are_unanimous_and_the_arbitrator_sees_three_by_three_on_each_leve
     scores = ScoreMap(classifier_record(voters, arbitrator)).start(pixels)
     weights = [scores.weights(reading) for reading in range(READINGS)]
 
-    ballots, (ys, xs) = [], np.indices((37, 50)).reshape(2, -1)
+    inputs, (ys, xs) = [], np.indices((37, 50)).reshape(2, -1)
     for level, votes in enumerate(scores.votes()):
         patterns = scores.patterns(np.argwhere(votes), level)
         least = np.full(votes.size, np.inf)
         for voter in voters:
             least = np.where(least >= 0, np.minimum(least, margins(voter, patterns)), least)
         assert abs(votes.ravel() + 0.5 - YES - 63 * least / (1 + abs(least))).max() < 0.501
-        ballots += [np.pad(votes, 1)[(ys >> level) + dy, (xs >> level) + dx] for dy in range(3) for dx in range(3)]
-    ballots = np.transpose(ballots)
-    asked = (ballots[:, 4::9] >= YES).any(1)
+        inputs += [np.pad(votes, 1)[(ys >> level) + dy, (xs >> level) + dx] for dy in range(3) for dx in range(3)]
+    inputs = np.transpose(inputs)
+    asked = (inputs[:, 4::9] >= YES).any(1)
     assert 0.05 < asked.mean() < 0.95
     for got, floor in zip(weights, (0.4, -0.25)):
-        over = 8 * (margins(arbitrator, ballots) - floor).clip(0) * asked
+        over = 8 * (margins(arbitrator, inputs) - floor).clip(0) * asked
         assert got.any()
         assert abs(got.ravel() - 255 * over / (1 + over)).max() < 1.001
 
@@ -211,7 +211,7 @@ def test_a_grey_frame_is_refused():
         classifier_record([BLUENESS], BLUENESS) + VERDICT * READINGS,
         classifier_record([BLUENESS], FINEST_VOTE) + (VERDICT * READINGS)[:-4] + floats(np.nan),
     ],
-    ids=["voters", "vectors", "pattern size", "ballot size", "nan"],
+    ids=["voters", "vectors", "pattern size", "arbitrator size", "nan"],
 )
 def test_impossible_models_are_refused(body):
     with pytest.raises(lpd.Error, match="impossible value"):

@@ -12,7 +12,7 @@ from lpd.evaluate import evaluate
 from lpd.labels import Label, Picture
 from lpd.train import boosting
 from lpd.train.columns import looks, trainer
-from lpd.train.columns.candidates import judge_candidates
+from lpd.train.columns.candidates import classify_candidates
 from lpd.train.columns.filters import ten_filters
 from lpd.train.columns.model import Model, read_columns
 from lpd.train.columns.probe import Probe
@@ -55,7 +55,7 @@ def test_a_small_model_finds_unseen_plates(job, model):
     tally = evaluate(lpd.Detector(model), job.val)
     assert tally.recall() >= 0.75
     assert tally.false_per_image <= 0.5
-    verdicts = judge_candidates(read_columns(model), job.val)
+    verdicts = classify_candidates(read_columns(model), job.val)
     assert (verdicts.scores[verdicts.pair_ious >= PLATE_IOU] > 0).mean() > 0.8
 
 

@@ -24,24 +24,24 @@ class Verdicts(NamedTuple):
     last_ious: np.ndarray  # as the looks left it
 
 
-def judge_candidates(model: Model, pictures: Iterable[Picture]) -> Verdicts:
+def classify_candidates(model: Model, pictures: Iterable[Picture]) -> Verdicts:
     probe, rows = Probe(model), [np.zeros((3, 0), np.float32)]
     for picture in pictures:
-        rows += _judge_picture(probe, picture)
+        rows += _classify_picture(probe, picture)
     return Verdicts(*np.hstack(rows))
 
 
-def _judge_picture(probe: Probe, picture: Picture) -> list[np.ndarray]:
+def _classify_picture(probe: Probe, picture: Picture) -> list[np.ndarray]:
     plates, ignored = (
         np.array([label.box for label in picture.labels if label.ignored == wanted], np.float32).reshape(-1, 4)
         for wanted in (False, True)
     )
     rows = []
 
-    def judged(candidates: np.ndarray) -> None:
+    def classified(candidates: np.ndarray) -> None:
         pairs, scores = probe.pairs(candidates), candidates["score"] * (candidates["looks_passed"] == lib.LPD_LOOKS)
         ious = (iou_matrix(plates, boxes).max(0, initial=0) for boxes in (pairs, probe.boxes(candidates)))
         rows.append(np.array([scores, *ious])[:, iou_matrix(ignored, pairs).max(0, initial=0) < UNSURE_IOU])
 
-    probe.search(read_picture(picture.path), {lib.LPD_LOOKS: judged})
+    probe.search(read_picture(picture.path), {lib.LPD_LOOKS: classified})
     return rows

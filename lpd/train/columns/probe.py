@@ -7,8 +7,8 @@ from typing import Any, Callable
 import numpy as np
 
 from ..._native import check, ffi, lib
+from ...detector import Detector
 from ...frames import image_view
-from ...model import load_model
 from .model import Model
 
 CANDIDATE = np.dtype(
@@ -20,9 +20,7 @@ _MARGINS = np.outer([-1, 2], [lib.LPD_PAIR_MARGIN_ACROSS, lib.LPD_PAIR_MARGIN_DO
 
 class Probe:
     def __init__(self, model: Model) -> None:
-        loaded, created = load_model(model.file()), ffi.new("lpd_detector **")
-        check(lib.lpd_detector_new(loaded, ffi.NULL, created))
-        self._model, self._detector = loaded, ffi.gc(created[0], lib.lpd_detector_free)
+        self._detector, *self._results = Detector(model.file())._new_workspace()
         self.work = ffi.cast("lpd_columns_work *", self._detector.workspace.data)
 
     def search(self, pixels: np.ndarray, visits: dict[int, Callable[[np.ndarray], None]]) -> None:
@@ -38,7 +36,7 @@ class Probe:
         callback = ffi.callback("void(lpd_columns_work *)", inspect, onerror=lambda _, error, __: errors.append(error))
         self.work.inspect = callback
         image, _owner = image_view(pixels)
-        check(lib.lpd_detect(self._detector, image, ffi.new("const lpd_plate **"), ffi.new("int32_t *")))
+        check(lib.lpd_detect(self._detector, image, *self._results))
         if errors:
             raise errors[0]
 
@@ -53,7 +51,7 @@ class Probe:
 
     def features(self, look: int, candidates: np.ndarray) -> np.ndarray:
         """For some of the candidates being visited, an array of (features, candidates)."""
-        blocks, integral = [], ffi.addressof(self.work.judge, "integral")
+        blocks, integral = [], ffi.addressof(self.work.classifier, "integral")
         for first in range(0, len(candidates), lib.LPD_BLOCK):
             some = np.ascontiguousarray(candidates[first : first + lib.LPD_BLOCK])
             block = np.zeros((lib.lpd_look_features(look), lib.LPD_BLOCK), np.uint8)

@@ -16,7 +16,7 @@ from ...labels import Picture
 from ..job import Job
 from ..render import Scene
 from ..report import choose_threshold
-from .candidates import judge_candidates
+from .candidates import classify_candidates
 from .looks import train_look
 from .model import Look, Model, Pairing
 from .probe import Probe
@@ -70,7 +70,7 @@ def learn_shapes(model: Model, scenes: Sequence[Scene]) -> Pairing:
 
 def with_last_floor(model: Model, pictures: Sequence[Picture]) -> Model:
     """Raises the last floor as far as leaves most of the pairs on these pictures' plates accepted."""
-    verdicts = judge_candidates(model, pictures)
+    verdicts = classify_candidates(model, pictures)
     scores = verdicts.scores[verdicts.pair_ious >= PLATE_IOU]
     stages = model.looks[-1].verdict.copy()
     stages["floor"][-1] += max(int(np.quantile(scores, 1 - _KEPT_PLATE_PAIRS)) - 1, 0) if len(scores) else 0

@@ -14,16 +14,16 @@ from ..records import KERNELS, Filters, core_part, ints, svm_record
 
 LEVELS: int = lib.LPD_TEXTURE_LEVELS
 PATTERN_VALUES: int = lib.LPD_PATTERN_VALUES
-BALLOT_VALUES: int = lib.LPD_BALLOT_VALUES
+ARBITRATOR_VALUES: int = lib.LPD_ARBITRATOR_VALUES
 READINGS: int = lib.LPD_READINGS
-TRAITS: int = lib.LPD_BLOB_TRAITS
+FEATURES: int = lib.LPD_BLOB_FEATURES
 YES: int = lib.LPD_VOTE_YES
-_NO_ARBITRATOR = svm_record(1, 0, Filters(np.zeros((1, BALLOT_VALUES)), np.zeros(1)))
+_NO_ARBITRATOR = svm_record(1, 0, Filters(np.zeros((1, ARBITRATOR_VALUES)), np.zeros(1)))
 _YES_TO_ALL = svm_record(3, 1, Filters(np.zeros((1, PATTERN_VALUES)), np.zeros(1)))
 
 
 class Blob(NamedTuple):
-    traits: list[float]  # its density first, and a constant 1 last
+    features: list[float]  # its density first, and a constant 1 last
     plate: Plate  # the bar that has its moments
 
 
@@ -64,40 +64,41 @@ class ScoreMap:
 
     def votes(self, levels: int = LEVELS) -> list[np.ndarray]:
         """Every vote on the finest `levels` levels."""
-        lib.lpd_texture_ask(self.map.sheets, self._whole, levels, 0)
+        lib.lpd_texture_ask(self.map.octaves, self._whole, levels, 0)
         lib.lpd_texture_vote(self.map)
         return [_plane_array(self.map.votes[level]) for level in range(levels)]
 
     def weights(self, reading: int) -> np.ndarray:
-        """The whole first sheet, with every pixel classified."""
-        scores = self.map.sheets[0].scores[reading]
+        """The whole first octave, with every pixel classified."""
+        scores = self.map.octaves[0].scores[reading]
         scores.demand(scores.context, self._whole)
         data = ffi.buffer(scores.weights, 2 * scores.width * scores.height)
         return np.frombuffer(data, np.uint16).reshape(scores.height, scores.width).copy()
 
     def patterns(self, cells: np.ndarray, level: int = 0) -> np.ndarray:
         """For rows of (y, x)."""
-        rows = _gather(lib.lpd_texture_pattern, self.map.sheets[0].levels + level, cells, lib.LPD_PATTERN_BYTES)
+        rows = _gather(lib.lpd_texture_pattern, self.map.octaves[0].levels + level, cells, lib.LPD_PATTERN_BYTES)
         return rows[:, :PATTERN_VALUES]
 
-    def ballots(self, cells: np.ndarray) -> np.ndarray:
+    def arbitrator_inputs(self, cells: np.ndarray) -> np.ndarray:
         """For rows of (y, x), after `votes`."""
-        return _gather(lib.lpd_texture_ballot, self.map.sheets, cells, lib.LPD_BALLOT_BYTES)[:, :BALLOT_VALUES]
+        rows = _gather(lib.lpd_texture_arbitrator_input, self.map.octaves, cells, lib.LPD_ARBITRATOR_BYTES)
+        return rows[:, :ARBITRATOR_VALUES]
 
     def blobs(self, reading: int, min_size: float) -> list[Blob]:
         """Those on which the CAMShift windows settle."""
         windows, found = self._windows, []
         lib.lpd_texture_windows_start(windows, self.map, reading, min_size, max(self._whole), ffi.NULL)
         while lib.lpd_texture_windows_climb(windows, ffi.new("lpd_plates *"), 1):
-            found += [_describe(windows.blobs + i, 1 << windows.sheets[i]) for i in range(windows.count)]
+            found += [_describe(ffi.addressof(w, "blob"), 1 << w.octave) for w in windows.items[0 : windows.count]]
         return found
 
 
 def _describe(blob: Any, step: int) -> Blob:
-    traits, unchanged = ffi.new("float[]", TRAITS), [0] * (TRAITS - 1) + [1]
-    lib.lpd_texture_traits(blob, traits)
+    features, unchanged = ffi.new("float[]", FEATURES), [0] * (FEATURES - 1) + [1]
+    lib.lpd_texture_blob_features(blob, features)
     plate = ffi.new("lpd_plate[]", [lib.lpd_texture_plate([[unchanged] * 3], blob, step)])
-    return Blob(list(traits), copy_plates(plate, 1)[0])
+    return Blob(list(features), copy_plates(plate, 1)[0])
 
 
 def _gather(function: Any, source: Any, cells: np.ndarray, size: int) -> np.ndarray:
