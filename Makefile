@@ -22,14 +22,21 @@ HEADERS := $(wildcard csrc/*.h csrc/*/*.h)
 MODELS := $(wildcard models/*.lpd)
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
 CROSS := cross-aarch64-linux-gnu cross-arm-linux-gnueabihf cross-i686-linux-gnu
+# More builds for the cross checks. Debian's armhf libc needs ARMv7, so ARMv6 is built on armel's.
+ARMV6 := -marm -march=armv6 -mfpu=vfp -mfloat-abi=softfp
+CC_armv6-gcc := arm-linux-gnueabi-gcc $(ARMV6)
+CC_armv6-clang := clang --target=arm-linux-gnueabi $(ARMV6)
+CC_aarch64-clang := clang --target=aarch64-linux-gnu
+VARIANTS := variant-armv6-gcc variant-armv6-clang variant-aarch64-clang
 PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
+SIMDE_PROGRAMS := $(addprefix $(BUILD)/simde/programs/,c/kernels c/guard_pages bench/repeat)
 FUZZERS := fuzz-model fuzz-frame fuzz-y4m fuzz-labels
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: fuzz $(FUZZERS) figures check-valgrind
-.PHONY: cross $(CROSS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
+.PHONY: cross $(CROSS) $(VARIANTS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
 .DELETE_ON_ERROR:
 
 all: $(VENV)/lpd.done
@@ -76,7 +83,10 @@ cross-i686-linux-gnu: CROSS_FLAGS := -msse2 -mfpmath=sse
 
 programs: $(PROGRAMS)
 
-check-cross: cross lib programs $(VENV)/lpd.done $(VENV)/test.done
+$(VARIANTS): variant-%:
+	$(MAKE) programs BUILD=$(BUILD)/$* CC='$(CC_$*)' CFLAGS='$(CFLAGS) -Werror'
+
+check-cross: cross $(VARIANTS) lib programs $(SIMDE_PROGRAMS) $(VENV)/lpd.done $(VENV)/test.done
 	LPD_BUILD=$(BUILD) $(BIN)/python -m pytest tests/cross
 
 bench: lib $(VENV)/lpd.done
@@ -117,7 +127,10 @@ CHECK_OBJECTS := $(SOURCES:%.c=$(BUILD)/sanitised/%.o)
 
 $(OBJECTS): $(BUILD)/release/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -c $< -o $@
+	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -fPIC -c $< -o $@
+
+$(BUILD)/release/csrc/simd/neon.o: FILE_FLAGS = $(shell $(CC) -Icsrc $(CPPFLAGS) $(CFLAGS) -E -dM csrc/simd/tables.h \
+	| sed -n 's/.*LPD_NEON_FLAGS "\(.*\)"/\1/p')
 
 $(CHECK_OBJECTS): $(BUILD)/sanitised/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
@@ -141,6 +154,18 @@ $(BUILD)/checks/allocation: WRAP := -Wl,--wrap=calloc
 $(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/liblpd.a
 	@mkdir -p $(@D)
 	$(CC) $(CORE_FLAGS) -Itests/c $(CFLAGS) $< $(BUILD)/liblpd.a -lm -o $@
+
+# The same programs with AVX-VNNI and AVX-512 emulated. These objects take the place of the library's own.
+
+SIMDE_OBJECTS := $(addprefix $(BUILD)/simde/,avxvnni.o avx512.o dispatch.o)
+
+$(SIMDE_OBJECTS): $(BUILD)/simde/%.o: csrc/simd/%.c $(HEADERS) $(wildcard tests/simde/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) -Itests/simde -O1 -mavx2 -Wno-psabi -c $< -o $@
+
+$(SIMDE_PROGRAMS): $(BUILD)/simde/programs/%: tests/%.c $(wildcard tests/c/*.h) $(SIMDE_OBJECTS) $(BUILD)/liblpd.a
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) -Itests/c $(CFLAGS) $< $(SIMDE_OBJECTS) $(BUILD)/liblpd.a -lm -o $@
 
 # Fuzzing. The vector code has few branches to steer by, and tracing it would slow every run.
 

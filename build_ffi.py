@@ -1,7 +1,11 @@
 """Builds the C core as `lpd._core`. Run it to build in place; setup.py uses it for wheels."""
 
+import os
 import re
+import shlex
 import shutil
+import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -63,14 +67,30 @@ def declarations(name: str, seen: set[str]) -> str:
     return included + re.sub(r"^#(?!define \w+ \d+ *$).*", "", text, flags=re.MULTILINE)
 
 
+def core_files(scratch: Path) -> tuple[list[Path], list[Path]]:
+    """The C files for setuptools to compile, and the objects of any that need flags of their own."""
+    sources, neon = sorted(CORE.rglob("*.c")), CORE / "simd/neon.c"
+    command = f"{os.environ.get('CC') or sysconfig.get_config_var('CC')} {os.environ.get('CFLAGS', '')}"
+    compiler = [*shlex.split(command), *FLAGS, f"-I{CORE}"]
+    macros = subprocess.check_output([*compiler, "-E", "-dM", str(CORE / "simd/tables.h")], text=True)
+    flags = re.search(r'LPD_NEON_FLAGS "(.*)"', macros)
+    if not flags:
+        return sources, []
+    scratch.mkdir(exist_ok=True)
+    subprocess.check_call([*compiler, *flags[1].split(), "-fPIC", "-c", str(neon), "-o", str(scratch / "neon.o")])
+    return [source for source in sources if source != neon], [scratch / "neon.o"]
+
+
 def builder(base: Path) -> FFI:
     headers, seen = ["lpd.h", *STAGES], set[str]()
+    sources, objects = core_files(ROOT / "build")
     ffi = FFI()
     ffi.cdef("".join(declarations(header, seen) for header in headers))
     ffi.set_source(
         "lpd._core",
         "".join(f'#include "{header}"\n' for header in headers),
-        sources=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.c"))],
+        sources=[str(base / path.relative_to(ROOT)) for path in sources],
+        extra_objects=list(map(str, objects)),
         depends=[str(base / path.relative_to(ROOT)) for path in sorted(CORE.rglob("*.h"))],
         include_dirs=[str(base / "csrc")],
         libraries=["m"],

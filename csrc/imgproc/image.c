@@ -46,7 +46,7 @@ lpd_image lpd_plane_image(const lpd_plane *plane) {
 
 /* A row shorter than a vector must not be read with one. */
 static const lpd_kernels *for_row(const lpd_kernels *kernels, int32_t count) {
-    return count < LPD_BLOCK ? lpd_kernels_named("scalar") : kernels;
+    return count < LPD_BLOCK ? &lpd_scalar_kernels : kernels;
 }
 
 void lpd_luma(const lpd_kernels *kernels, const lpd_image *image, const lpd_plane *out) {

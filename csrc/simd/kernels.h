@@ -124,7 +124,11 @@ typedef struct {
                        int32_t count);
 } lpd_kernels;
 
-/* The named table, or the fastest for NULL; NULL if this processor cannot run it. */
+/* The table that runs anywhere, and on rows of any length. */
+extern const lpd_kernels lpd_scalar_kernels;
+
+/* The named table, or the fastest for NULL; NULL if this processor cannot run it. Keep the result:
+ * in a virtual machine, asking the processor takes microseconds. */
 const lpd_kernels *lpd_kernels_named(const char *name);
 
 #endif

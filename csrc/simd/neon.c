@@ -1,6 +1,9 @@
 #include "tables.h"
 
-#ifdef LPD_NEON
+#ifdef LPD_NEON_FLAGS
+/* Compiled without those flags. A table with no name is never chosen. */
+const lpd_kernels lpd_neon_kernels = {.name = NULL};
+#elif defined(LPD_NEON)
 #define TABLE lpd_neon_kernels
 #define NAME "neon"
 #ifdef __ARM_NEON

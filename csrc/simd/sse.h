@@ -25,3 +25,4 @@ OP bytes load_quad(const uint8_t in[16], int quad) {
 }
 
 #include "x86.h"
+#include "x86_sums.h"

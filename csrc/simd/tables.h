@@ -6,17 +6,32 @@
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
 #define LPD_X86
-#elif defined(__aarch64__) && !defined(__ARM_BIG_ENDIAN)
-#define LPD_NEON
-#if defined(__linux__) && !defined(__clang__)
-#define LPD_DOTPROD
+/* Only for 64 bits, which have the registers, and with a compiler that knows the instructions. */
+#if defined(__x86_64__) && defined(__has_include)
+#if __has_include(<avxvnniintrin.h>)
+#define LPD_AVXVNNI
 #endif
-#elif defined(__arm__) && defined(__linux__) && !defined(__ARM_BIG_ENDIAN) &&                      \
-    (defined(__ARM_NEON) || (!defined(__clang__) && defined(__ARM_FP) && __ARM_ARCH >= 7))
-#define LPD_NEON
+#if __has_include(<avx512vnniintrin.h>)
+#define LPD_AVX512
+#endif
 #endif
 
-extern const lpd_kernels lpd_scalar_kernels, lpd_sse2_kernels, lpd_ssse3_kernels, lpd_avx2_kernels,
-    lpd_neon_kernels, lpd_dotprod_kernels;
+#elif defined(__aarch64__) && !defined(__ARM_BIG_ENDIAN)
+#define LPD_NEON
+#ifdef __linux__
+#define LPD_DOTPROD
+#endif
+
+#elif defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && !defined(__ARM_BIG_ENDIAN)
+#define LPD_NEON
+/* On 32 bits, clang cannot turn NEON on for single functions. The Makefile and build_ffi.py read
+ * these flags from here, and compile neon.c alone with them. */
+#if defined(__clang__) && !defined(__ARM_NEON)
+#define LPD_NEON_FLAGS "-march=armv7-a -mfpu=neon"
+#endif
+#endif
+
+extern const lpd_kernels lpd_sse2_kernels, lpd_ssse3_kernels, lpd_avx2_kernels, lpd_avxvnni_kernels,
+    lpd_avx512_kernels, lpd_neon_kernels, lpd_dotprod_kernels;
 
 #endif

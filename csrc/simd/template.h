@@ -1,4 +1,10 @@
-/* Every kernel, written once over the including file's vector operations (see scalar.c). */
+/* Every kernel, written once. The including file first defines:
+ *   TABLE, NAME   the lpd_kernels that this makes, and its name
+ *   TARGET        the attribute that lets a function use the instruction set
+ *   LANES         the bytes in a vector, at most LPD_BLOCK
+ *   TILE          how many `sums` fit in the registers beside one `weights`
+ *   KERNEL, OP    by including inline.h
+ * and the types `bytes`, `tally`, `sums` and `weights`, with the operations that scalar.c has. */
 #include "image_kernels.h"
 #include "search_kernels.h"
 #include "column_kernels.h"

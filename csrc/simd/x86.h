@@ -103,55 +103,12 @@ OP void tally_store(uint16_t *p, tally t, int16_t less, bytes unwanted) {
                 unless(V(unpackhi_epi8)(unwanted, unwanted), V(sub_epi16)(t.high, base)));
 }
 
-#ifndef HAS_SHUFFLE
-#include "sse2_shuffles.h"
-#endif
-
-#define PARTS (32 / LANES)
-typedef struct {
-    bytes part[PARTS];
-} sums;
-typedef struct {
-    bytes quad[4][PARTS];
-} weights;
-
-OP weights load_weights(const int8_t *p) {
-    weights w;
-    for (int quad = 0; quad < 4; quad++)
-        for (int i = 0; i < PARTS; i++)
-            w.quad[quad][i] = load((const uint8_t *)p + 32 * quad + LANES * i);
-    return w;
-}
-
-OP sums sums_start(const int32_t biases[8]) {
-    sums s;
-    for (int i = 0; i < PARTS; i++)
-        s.part[i] = load((const uint8_t *)biases + LANES * i);
-    return s;
-}
-
-/* The model reader makes sure that eight products fit 16 bits, which saves three multiplies. */
-OP sums dot16(sums s, const uint8_t in[16], weights w) {
-    for (int i = 0; i < PARTS; i++) {
-        bytes pairs = splat(0);
-        for (int quad = 0; quad < 4; quad++)
-            pairs = V(add_epi16)(pairs, pair_products(load_quad(in, quad), w.quad[quad][i]));
-        s.part[i] = V(add_epi32)(s.part[i], V(madd_epi16)(pairs, V(set1_epi16)(1)));
-    }
-    return s;
-}
-
-#define SCALED(s, scales, i) V(mul_ps)(V(cvtepi32_ps)(s.part[i]), V(loadu_ps)(scales + 4 * i))
-
-OP void store_floats(float out[8], sums s, const float scales[8]) {
-    for (int i = 0; i < PARTS; i++)
-        V(storeu_ps)(out + 4 * i, SCALED(s, scales, i));
-}
-
-OP void store_activations(uint8_t out[8], sums s, const float scales[8]) {
-    bytes whole[PARTS];
-    for (int i = 0; i < PARTS; i++)
-        whole[i] = V(cvttps_epi32)(SCALED(s, scales, i));
+/* Eight 32-bit numbers, held to 0..127. */
+OP void store_eight(uint8_t out[8], const bytes *whole) {
     __m128i shorts = _mm_max_epi16(pack_eight(whole), _mm_setzero_si128());
     _mm_storel_epi64((__m128i *)(void *)out, _mm_packs_epi16(shorts, shorts));
 }
+
+#ifndef HAS_SHUFFLE
+#include "sse2_shuffles.h"
+#endif
