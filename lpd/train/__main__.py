@@ -45,14 +45,15 @@ def check_arguments(args: argparse.Namespace) -> None:
             raise OptionError(f"--loose {folder} is not among the DATA")
 
 
-def read_all(folders: list[Path]) -> tuple[Picture, ...]:
-    return tuple(picture for folder in folders for picture in read_folder(folder.resolve()))
+def read_each(folders: list[Path]) -> list[tuple[Picture, ...]]:
+    return [tuple(read_folder(folder.resolve())) for folder in folders]
 
 
 def main() -> int:
     args = parse_arguments()
     check_arguments(args)
-    pictures, val = read_all(args.data), read_all(args.val)
+    sets = read_each(args.data)
+    pictures, val = sum(sets, ()), sum(read_each(args.val), ())
     shared = {picture.path for picture in pictures} & {picture.path for picture in val}
     if shared:
         raise LabelError(f"{min(shared)} is in both DATA and --val, which would flatter the report")
@@ -60,18 +61,25 @@ def main() -> int:
         raise LabelError("DATA holds no labelled plate. To adapt a model to plate-free pictures, add --from cascade")
     try:
         trainer = importlib.import_module(f"lpd.train.{args.method}.trainer")
+        from .guards import refuse_forgetful_model, refuse_unlabelled_plates
         from .job import Job, say
         from .report import write_report
     except ModuleNotFoundError as error:
         raise Error(f"training needs {error.name}: install lpd with its `train` extra") from None
 
+    base = read_model(args.base) if args.base else None
+    if base:
+        for path, own in zip(args.data, sets):
+            refuse_unlabelled_plates(Detector(base), own, path)
+
     folder = args.output.with_name(args.output.name + ".training")
     folder.mkdir(parents=True, exist_ok=True)
     loose = tuple(path.resolve() for path in args.loose)
-    base = read_model(args.base) if args.base else None
     job = Job(pictures, val, folder / "checkpoints", args.seed, args.effort, loose, base)
     model = trainer.train(job)
-    Detector(model)  # a model that the core refuses must not replace a good one
+    detector = Detector(model)  # a model that the core refuses must not replace a good one
+    if base:
+        refuse_forgetful_model(Detector(base), detector, pictures, val)
     write_atomically(args.output, model)
     say(f"wrote {args.output}, {len(model)} bytes")
     print(write_report(model, job, folder))
