@@ -3,7 +3,8 @@
 # make test     the runtime's tests
 # make check    linters, the C checks under sanitisers, the trainer's tests, and those on live servers
 # make lib      static and shared C libraries, and the C example
-# make cross    the same for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
+# make install  those, the header, the models and pkg-config files, under DESTDIR and PREFIX
+# make cross    the libraries for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
 # make fuzz     fuzzes the readers and the core, each for FUZZ_SECONDS
 # make figures  measures the two papers' methods; needs LPD_DATA
 # make bench    times every stage, model, format and interface
@@ -12,6 +13,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= build
 CFLAGS ?= -O3 -fno-asynchronous-unwind-tables
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 FUZZ_SECONDS ?= 600
 TORCH ?= torch==2.13.0
 
@@ -20,6 +23,12 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := $(wildcard csrc/*/*.c)
 HEADERS := $(wildcard csrc/*.h csrc/*/*.h)
 MODELS := $(wildcard models/*.lpd)
+version_part = $(shell sed -n 's/^.define LPD_VERSION_$(1) //p' csrc/lpd.h)
+MAJOR := $(call version_part,MAJOR)
+MINOR := $(call version_part,MINOR)
+VERSION := $(MAJOR).$(MINOR).$(call version_part,PATCH)
+# Before 1.0, a minor version may change the ABI.
+SONAME := liblpd.so.$(MAJOR)$(if $(filter 0,$(MAJOR)),.$(MINOR))
 C_CHECKS := $(patsubst tests/c/%.c,$(BUILD)/checks/%,$(wildcard tests/c/*.c))
 CROSS := cross-aarch64-linux-gnu cross-arm-linux-gnueabihf cross-i686-linux-gnu
 # More builds for the cross checks. Debian's armhf libc needs ARMv7, so ARMv6 is built on armel's.
@@ -35,7 +44,7 @@ FUZZERS := fuzz-model fuzz-frame fuzz-y4m fuzz-labels
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: fuzz $(FUZZERS) figures check-valgrind
+.PHONY: fuzz $(FUZZERS) figures check-valgrind install
 .PHONY: cross $(CROSS) $(VARIANTS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
 .DELETE_ON_ERROR:
 
@@ -140,7 +149,8 @@ $(BUILD)/liblpd.a: $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/liblpd.so: $(OBJECTS)
-	$(CC) $(LDFLAGS) -shared -Wl,-soname,liblpd.so $^ -lm -o $@
+	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -lm -o $@
+	ln -sf liblpd.so $(BUILD)/$(SONAME)
 
 $(BUILD)/example: docs/example.c $(BUILD)/liblpd.a
 	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
@@ -154,6 +164,53 @@ $(BUILD)/checks/allocation: WRAP := -Wl,--wrap=calloc
 $(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/liblpd.a
 	@mkdir -p $(@D)
 	$(CC) $(CORE_FLAGS) -Itests/c $(CFLAGS) $< $(BUILD)/liblpd.a -lm -o $@
+
+# The shipped models as arrays. Each is an object of its own, so a program holds only those that it names.
+
+MODEL_NAMES := $(MODELS:models/%.lpd=%)
+MODEL_OBJECTS := $(MODEL_NAMES:%=$(BUILD)/models/%.o)
+
+$(BUILD)/models/%.c: models/%.lpd
+	@mkdir -p $(@D)
+	{ echo '#include <stddef.h>'; echo 'const unsigned char lpd_$*_model[] = {'; \
+	  od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
+	  echo '};'; echo 'const size_t lpd_$*_model_size = sizeof lpd_$*_model;'; } > $@
+
+$(MODEL_OBJECTS): %.o: %.c
+	$(CC) $(CFLAGS) -fPIC -c $< -o $@
+
+$(BUILD)/liblpd-models.a: $(MODEL_OBJECTS)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/lpd_models.h: $(MODELS)
+	@mkdir -p $(@D)
+	{ echo '/* The shipped models, for lpd_model_load. Link with -llpd-models. */'; \
+	  printf '#include <stddef.h>\n#ifdef __cplusplus\nextern "C" {\n#endif\n'; \
+	  printf 'extern const unsigned char lpd_%s_model[];\n' $(MODEL_NAMES); \
+	  printf 'extern const size_t lpd_%s_model_size;\n' $(MODEL_NAMES); \
+	  printf '#ifdef __cplusplus\n}\n#endif\n'; } > $@
+
+# Installing. The folders reach the shell as variables, so their names may hold spaces and quotes.
+
+install: export DESTDIR := $(DESTDIR)
+install: export PREFIX := $(PREFIX)
+install: export LIBDIR := $(LIBDIR)
+pc_head = printf '%s\n' "prefix=$$PREFIX" "libdir=$$LIBDIR" | sed 's/[ "'\''\#\\]/\\&/g'; \
+	printf '%s\n' 'includedir=$${prefix}/include' 'modeldir=$${prefix}/share/lpd' '' 'Version: $(VERSION)'
+
+install: $(BUILD)/liblpd.a $(BUILD)/liblpd.so $(BUILD)/liblpd-models.a $(BUILD)/lpd_models.h
+	install -d "$$DESTDIR$$PREFIX/include" "$$DESTDIR$$PREFIX/share/lpd" "$$DESTDIR$$LIBDIR/pkgconfig"
+	install -m 644 csrc/lpd.h $(BUILD)/lpd_models.h "$$DESTDIR$$PREFIX/include"
+	install -m 644 $(MODELS) models/README.md LICENSE "$$DESTDIR$$PREFIX/share/lpd"
+	install -m 644 $(BUILD)/liblpd.a $(BUILD)/liblpd-models.a "$$DESTDIR$$LIBDIR"
+	install -m 755 $(BUILD)/liblpd.so "$$DESTDIR$$LIBDIR/liblpd.so.$(VERSION)"
+	ln -sf liblpd.so.$(VERSION) "$$DESTDIR$$LIBDIR/$(SONAME)"
+	ln -sf $(SONAME) "$$DESTDIR$$LIBDIR/liblpd.so"
+	{ $(pc_head) 'Name: lpd' 'Description: Finds licence plates' 'Cflags: -I$${includedir}' \
+	  'Libs: -L$${libdir} -llpd' 'Libs.private: -lm'; } > "$$DESTDIR$$LIBDIR/pkgconfig/lpd.pc"
+	{ $(pc_head) 'Name: lpd-models' 'Description: The models of lpd, to link in' 'Requires: lpd = $(VERSION)' \
+	  'Libs: -L$${libdir} -llpd-models'; } > "$$DESTDIR$$LIBDIR/pkgconfig/lpd-models.pc"
+	chmod 644 "$$DESTDIR$$LIBDIR/pkgconfig/lpd.pc" "$$DESTDIR$$LIBDIR/pkgconfig/lpd-models.pc"
 
 # The same programs with AVX-VNNI and AVX-512 emulated. These objects take the place of the library's own.
 

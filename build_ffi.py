@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent
 CORE = ROOT / "csrc"
 # Without contraction into fused multiply-adds, floats round alike on every processor.
 FLAGS = ["-std=c99", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-fno-wrapv", "-g0"]
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 # Python gets all of lpd.h, and the runtime uses nothing else. These are the stages that trainers, tests and
 # benchmarks call too. A header gives its types and whole-number constants, and only the names beside it.
@@ -95,7 +96,7 @@ def builder(base: Path) -> FFI:
         include_dirs=[str(base / "csrc")],
         libraries=["m"],
         extra_compile_args=FLAGS,
-        py_limited_api=True,
+        py_limited_api=STABLE_ABI,
     )
     return ffi
 
@@ -108,5 +109,6 @@ def ffibuilder() -> FFI:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         built = builder(ROOT).compile(tmpdir=scratch)
+        suffix = ".abi3.so" if STABLE_ABI else sysconfig.get_config_var("EXT_SUFFIX")
         # Replaced in one step: writing over a library would crash the programs that have it loaded.
-        Path(shutil.copy(built, ROOT / "lpd/_core.new.so")).replace(ROOT / "lpd/_core.abi3.so")
+        Path(shutil.copy(built, ROOT / "lpd/_core.new.so")).replace(ROOT / f"lpd/_core{suffix}")

@@ -16,6 +16,13 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
+#define LPD_VERSION_MAJOR 0
+#define LPD_VERSION_MINOR 1
+#define LPD_VERSION_PATCH 0
+
+/* The version of the library that is running, such as "1.2.3". The macros give the header's. */
+const char *lpd_version(void);
+
 #define LPD_MAX_SIDE 32768
 #define LPD_MAX_PIXELS 268435456
 #define LPD_MAX_MODEL_BYTES 16777216

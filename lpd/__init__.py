@@ -1,5 +1,6 @@
 """Finds licence plates in pictures: `lpd.detect("gate.jpg")`."""
 
+from ._native import __version__ as __version__
 from .crops import crop
 from .detect import detect
 from .detector import Detector
@@ -8,7 +9,6 @@ from .plates import Plate
 from .tracker import Event, Tracker
 from .zones import Zone
 
-__version__ = "0.1.0"
 __all__ = [
     "Detector",
     "Error",

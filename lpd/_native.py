@@ -17,6 +17,7 @@ except ModuleNotFoundError as error:
     ) from None
 
 __all__ = ["check", "ffi", "lib"]
+__version__: str = ffi.string(lib.lpd_version()).decode()
 
 _ERRORS: dict[int, type[Error]] = {
     lib.LPD_ERROR_MEMORY: OutOfMemoryError,

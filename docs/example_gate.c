@@ -1,0 +1,60 @@
+/* Prints a line as each vehicle enters and leaves. It opens no file: the model is linked in, and
+ * grey frames come on standard input.
+ *   ffmpeg -i lane.mp4 -s 1280x720 -r 25 -pix_fmt gray -f rawvideo - | example_gate 1280 720 25 */
+#include <lpd.h>
+#include <lpd_models.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_SIDE = 4096 };
+static uint8_t pixels[MOST_SIDE * MOST_SIDE];
+
+static int fail(const char *cause) { return fprintf(stderr, "example_gate: %s\n", cause), 1; }
+
+static void print(const lpd_event *events, int32_t count) {
+    for (const lpd_event *event = events; count--; event++) {
+        lpd_box box = event->plate.box;
+        if (event->kind == LPD_ENTER || event->kind == LPD_LEAVE)
+            printf("%s %lld %.2f %.1f %.1f %.1f %.1f\n",
+                   event->kind == LPD_ENTER ? "enter" : "leave", (long long)event->passage,
+                   event->time, box.x, box.y, box.width, box.height);
+    }
+    fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4)
+        return fail("give WIDTH HEIGHT FRAMES_A_SECOND");
+    long width = strtol(argv[1], NULL, 10), height = strtol(argv[2], NULL, 10);
+    double rate = strtod(argv[3], NULL);
+    if (width < 1 || width > MOST_SIDE || height < 1 || height > MOST_SIDE || !(rate > 0))
+        return fail("a side is 1 to 4096 pixels, and the rate is over 0");
+
+    lpd_model *model = NULL;
+    lpd_detector *detector = NULL;
+    lpd_tracker *tracker = NULL;
+    lpd_status status = lpd_model_load(lpd_cascade_model, lpd_cascade_model_size, &model);
+    if (status == LPD_OK)
+        status = lpd_detector_new(model, NULL, &detector);
+    if (status == LPD_OK)
+        status = lpd_tracker_new(detector, &tracker);
+
+    lpd_image image = {
+        .data = pixels, .width = width, .height = height, .stride = width, .format = LPD_GRAY};
+    const lpd_event *events;
+    int32_t count;
+    for (int64_t frame = 0; status == LPD_OK && fread(pixels, width * height, 1, stdin); frame++) {
+        status = lpd_tracker_update(tracker, &image, frame / rate, &events, &count);
+        if (status == LPD_OK)
+            print(events, count);
+    }
+    if (tracker) {
+        lpd_tracker_finish(tracker, &events, &count);
+        print(events, count);
+    }
+
+    lpd_tracker_free(tracker);
+    lpd_detector_free(detector);
+    lpd_model_free(model);
+    return status == LPD_OK ? 0 : fail(lpd_status_message(status));
+}
