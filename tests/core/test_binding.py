@@ -1,4 +1,4 @@
-"""What Python may see of the core."""
+"""What Python may see of the core, and its parts of each other."""
 
 import re
 from pathlib import Path
@@ -26,3 +26,13 @@ def test_a_listed_name_that_its_header_lacks_stops_the_build(monkeypatch):
     monkeypatch.setitem(build_ffi.STAGES, "imgproc/acc.h", "lpd_acc_map lpd_otsu")
     with pytest.raises(LookupError, match=r"acc\.h does not declare lpd_otsu"):
         build_ffi.declarations("imgproc/acc.h", set())
+
+
+def test_includes_run_down_only():
+    upward = {
+        path.relative_to(build_ffi.CORE).as_posix()
+        for path in build_ffi.CORE.rglob("*.[ch]")
+        for folder in re.findall(r'#include "(cascade|texture|columns|tracking)/', path.read_text())
+        if folder != path.parent.name
+    }
+    assert upward == {"core/model.c"}
