@@ -15,10 +15,10 @@ from .scene import LEAST_VISIBLE, Mark, Scene, bounds, carry, centre, sides, siz
 from .sprites import homography
 
 INFRARED = 0.06
-MOST_COVERED = 0.24
+MOST_COVERED, MOST_CUT = 0.24, 0.36
 _ATTEMPTS = 3
 _LEAST_DEVIATION = 3.0  # grey levels
-_LEAST_LIKENESS = 0.6  # correlation
+_LEAST_LIKENESS = 0.5  # correlation
 _NOISE_SAMPLES = 1 << 20
 
 
@@ -39,7 +39,7 @@ def photograph(
         levels, seen = _quantise(pixels.copy()), marks
     first = 1 if spot is None else 0
     seen = seen[:first] + [m if _survives(pixels, levels, m.corners) else m.ignored() for m in seen[first:]]
-    if chance(rng, 0.05):
+    if chance(rng, 0.07):
         levels, seen = _cut(rng, levels, seen, focus)
     return Scene(np.array(levels, order="C"), seen, complete)
 
@@ -70,7 +70,7 @@ def _effects(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.nd
         _dirt(rng, pixels, focus)
     if chance(rng, 0.05):
         marks = _barrier(rng, pixels, marks, focus)
-    if chance(rng, 0.1):
+    if chance(rng, 0.13):
         _shadow(rng, pixels, focus)
     if chance(rng, 0.07):
         _glare(rng, pixels, focus)
@@ -78,11 +78,17 @@ def _effects(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.nd
         pixels += _blur(np.clip(pixels - 190, 0, 65), uniform(rng, 1, 2.2)) * uniform(rng, 0.4, 1.2)
     if chance(rng, 0.18):
         pixels = _blur(pixels, uniform(rng, 0.35, 0.35 + size / 36))
-    elif chance(rng, 0.11):
-        pixels = _motion_blur(rng, pixels, uniform(rng, 1.5, 1.5 + size / 8))
+    elif chance(rng, 0.13):
+        pixels = _motion_blur(rng, pixels, uniform(rng, 1.5, 1.5 + 0.13 * min(sides(focus)[0], 2 * size)))
+    elif chance(rng, 0.04):
+        pixels = _interlaced(rng, pixels, 1 + round(size * uniform(rng, 0, 0.06)))
+    elif chance(rng, 0.08):
+        pixels = _coarsened(pixels, min(uniform(rng, 10, 17) / size, 0.8))
     pixels, noise = _expose(rng, pixels)
     if noise:
         pixels += _noise(rng, pixels.shape) * noise
+    if chance(rng, 0.04):
+        _specks(rng, pixels)
     if chance(rng, 0.12):
         pixels += (pixels - _blur(pixels, uniform(rng, 0.7, 1.2))) * uniform(rng, 0.5, 1.8)
     levels = _tone(rng, _quantise(pixels))
@@ -97,16 +103,36 @@ def infrared(rng: Generator, pixels: np.ndarray, marks: list[Mark]) -> None:
     lamps = np.maximum(original - 232, 0) * uniform(rng, 0, 9)
     pixels[...] = original * log_uniform(rng, 0.05, 0.4) + lamps
     for mark in marks:
-        window, xs, ys = _window(pixels, mark.corners, 1)
-        if not mark.is_plate or not pixels[window].size:
-            continue
-        to_square = np.linalg.inv(homography((-1, -1, 1, 1), mark.corners))
-        u, v, w = (row[0] * xs + row[1] * ys + row[2] for row in to_square)
-        width, height = sides(mark.corners)
-        inside = np.clip(np.minimum((1 - abs(u / w)) * width, (1 - abs(v / w)) * height) / 2 + 0.5, 0, 1)
-        low, high = levels_of(original[window])
-        glow = np.clip((original[window] - low) / max(high - low, 25), 0, 1.1) * uniform(rng, 170, 260)
-        pixels[window] += inside * np.maximum(glow - pixels[window], 0)
+        window, inside = _coverage(pixels, mark.corners)
+        if mark.is_plate and inside.size:
+            low, high = levels_of(original[window])
+            glow = np.clip((original[window] - low) / max(high - low, 25), 0, 1.1) * uniform(rng, 170, 260)
+            pixels[window] += inside * np.maximum(glow - pixels[window], 0)
+
+
+def repaint(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> None:
+    """Other colours for a plate alone: faded, perhaps inverted, and often as bright as the paint around it."""
+    window, inside = _coverage(pixels, corners)
+    face = pixels[window][inside > 0.5]
+    if not face.size:
+        return
+    around = pixels[_window(pixels, corners, size_of(corners) / 2)[0]]
+    paper = float(np.median(face))
+    low, high = levels_of(around)
+    wanted = float(np.median(around[[0, -1]])) if chance(rng, 0.4) else uniform(rng, low, high)
+    # The ink goes towards the side that has room for it.
+    darker = wanted > low + (high - low) * uniform(rng, 0.15, 0.6)
+    gain = log_uniform(rng, 0.25, 1) * (1 if darker == (face.mean() < paper) else -1)
+    pixels[window] += inside * (np.clip(wanted + gain * (pixels[window] - paper), 0, 255) - pixels[window])
+
+
+def _coverage(pixels: np.ndarray, corners: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
+    """The pixels around the corners, and how much of each lies within them."""
+    window, xs, ys = _window(pixels, corners, 1)
+    to_square = np.linalg.inv(homography((-1, -1, 1, 1), corners))
+    u, v, w = (row[0] * xs + row[1] * ys + row[2] for row in to_square)
+    width, height = sides(corners)
+    return window, np.clip(np.minimum((1 - abs(u / w)) * width, (1 - abs(v / w)) * height) / 2 + 0.5, 0, 1)
 
 
 def levels_of(pixels: np.ndarray) -> tuple[float, float]:
@@ -171,8 +197,8 @@ def _barrier(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.nd
 def _shadow(rng: Generator, pixels: np.ndarray, focus: np.ndarray) -> None:
     (x, y), (width, height) = centre(focus), sides(focus)
     angle = uniform(rng, -0.25, 0.25) + math.pi if chance(rng, 0.5) else uniform(rng, 0, 2 * math.pi)
-    distance = _distance(pixels, x + width * uniform(rng, -0.5, 0.5), y + height * uniform(rng, -0.6, 0.6), angle)
-    pixels *= 1 - uniform(rng, 0.25, 0.65) * np.clip(distance / log_uniform(rng, 1, 8), 0, 1)
+    distance = _distance(pixels, x + width * uniform(rng, -0.4, 0.4), y + height * uniform(rng, -0.45, 0.45), angle)
+    pixels *= 1 - uniform(rng, 0.3, 0.82) * np.clip(distance / log_uniform(rng, 0.7, 6), 0, 1)
 
 
 def _glare(rng: Generator, pixels: np.ndarray, focus: np.ndarray) -> None:
@@ -203,7 +229,7 @@ def _blur(pixels: np.ndarray, sigma: float) -> np.ndarray:
 
 def _motion_blur(rng: Generator, pixels: np.ndarray, length: float) -> np.ndarray:
     """Smeared evenly both ways, so that corners stay where they are marked."""
-    angle, reach = uniform(rng, 0, math.pi), max(1, round(length / 2))
+    angle, reach = uniform(rng, -1, 1) * pick(rng, (0.2, math.pi / 2)), max(1, round(length / 2))
     padded, (height, width) = _padded(pixels, reach), pixels.shape
     total, weights = np.zeros_like(pixels), 0.0
     for step in range(-reach, reach + 1):
@@ -214,18 +240,41 @@ def _motion_blur(rng: Generator, pixels: np.ndarray, length: float) -> np.ndarra
     return total / weights
 
 
+def _interlaced(rng: Generator, pixels: np.ndarray, shift: int) -> np.ndarray:
+    """Two fields of a moving scene: combed or, as in a shrunk picture, a double image."""
+    padded = _padded(pixels, shift)[shift:-shift]
+    early, late = padded[:, : -2 * shift], padded[:, 2 * shift :]
+    share = np.where(np.arange(len(pixels)) % 2, 1, -1).astype(np.float32)[:, None] * pick(rng, (0, 0, 0.2, 0.5))
+    return np.asarray(early * (0.5 + share) + late * (0.5 - share))
+
+
+def _coarsened(pixels: np.ndarray, scale: float) -> np.ndarray:
+    """As from a camera of fewer pixels, enlarged again."""
+    image = Image.fromarray(np.ascontiguousarray(pixels))
+    small = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.BOX)
+    return np.array(small.resize(image.size, Image.Resampling.BICUBIC))
+
+
+def _specks(rng: Generator, pixels: np.ndarray) -> None:
+    """Rain, snow or hot pixels."""
+    count = round(pixels.size * log_uniform(rng, 0.003, 0.06))
+    at = rng.integers(pixels.shape[0], size=count), rng.integers(pixels.shape[1], size=count)
+    pixels[at] += (rng.choice((0, 255), count) - pixels[at]) * rng.random(count) * uniform(rng, 0.3, 1)
+
+
 def _expose(rng: Generator, pixels: np.ndarray) -> tuple[np.ndarray, float]:
     """The pixels after exposure, and how much noise goes with it."""
     noise = log_uniform(rng, 1, 7) if chance(rng, 0.3) else 0.0
     choice = rng.random()
     if choice < 0.15:  # night; a picture that is dark already loses less
-        gain = max(log_uniform(rng, 1 / 6, 0.6), min(1.0, 22 / (levels_of(pixels)[1] + 1)))
+        gain = max(log_uniform(rng, 0.1, 0.6), min(1.0, 18 / (levels_of(pixels)[1] + 1)))
         return pixels * gain + uniform(rng, 0, 10), log_uniform(rng, 0.8, 4.5)
-    if choice < 0.22:  # over-exposure
-        return (pixels - levels_of(pixels)[0] * 0.7) * uniform(rng, 1.25, 2) + uniform(rng, 0, 50), noise
-    if choice < 0.31:  # haze
-        contrast = uniform(rng, 0.3, 0.75)
-        return pixels * contrast + (1 - contrast) * uniform(rng, 70, 220), noise * contrast
+    if choice < 0.24:  # over-exposure
+        black = levels_of(pixels)[0] * uniform(rng, 0, 0.7)
+        return (pixels - black) * uniform(rng, 1.25, 2.5) + uniform(rng, 0, 40), noise
+    if choice < 0.35:  # haze
+        contrast = log_uniform(rng, 0.11, 0.7)
+        return pixels * contrast + (1 - contrast) * uniform(rng, 70, 220), uniform(rng, 0.3, 2.2)
     if choice < 0.65:
         return pixels * uniform(rng, 0.7, 1.2), noise
     return pixels, noise
@@ -249,7 +298,7 @@ def _cut(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.ndarra
     axis, box = integer(rng, 0, 1), bounds(focus)
     frame = [0, 0, pixels.shape[1], pixels.shape[0]]
     low, high, length = box[axis], box[axis + 2], frame[axis + 2]
-    depth = (high - low) * uniform(rng, -0.15, MOST_COVERED)
+    depth = (high - low) * uniform(rng, -0.1, MOST_CUT)
     if low + uniform(rng, -10, 10) < length - high:
         frame[axis] = max(0, math.floor(low + depth))
     else:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from .chance import chance, integer, log_uniform, pick, uniform
 from .lettering import CAPITAL, line, random_face, spell, write
 from .plates import mount
-from .scene import Box
+from .scene import Bounds
 from .sprites import Sprite, grey
 from .styles import ANY, BLACK, RED, WHITE
 
@@ -50,7 +50,7 @@ def _web_address(rng: Generator) -> str:
     return f"www.{pick(rng, _WORDS).lower()}{spell(rng, '.ll|.lll|llll.ll')}"
 
 
-def _plate_shaped(rng: Generator, box: Box) -> Box:
+def _plate_shaped(rng: Generator, box: Bounds) -> Bounds:
     """The box or, of a long one, a part that a detector might propose."""
     left, top, right, bottom = box
     width = right - left

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from .chance import pick
-from .scene import Box
+from .scene import Bounds
 from .sprites import Colour
 
 FONT_FOLDER = Path("/usr/share/fonts")
@@ -139,7 +139,7 @@ def line(face: Face, text: str, gap: int = 3) -> Image.Image:
     return mask.crop(mask.getbbox())
 
 
-def fit(mask: Image.Image, box: Box, widest: float = 1.1) -> tuple[Image.Image, int, int]:
+def fit(mask: Image.Image, box: Bounds, widest: float = 1.1) -> tuple[Image.Image, int, int]:
     """The mask squeezed into the box, or centred if it would be stretched beyond `widest`, and its top left."""
     left, top, right, bottom = box
     height = max(1, round(bottom - top))
@@ -147,6 +147,6 @@ def fit(mask: Image.Image, box: Box, widest: float = 1.1) -> tuple[Image.Image, 
     return mask.resize((width, height), Image.Resampling.BOX), round((left + right - width) / 2), round(top)
 
 
-def write(image: Image.Image, mask: Image.Image, box: Box, ink: Colour, widest: float = 1.1) -> None:
+def write(image: Image.Image, mask: Image.Image, box: Bounds, ink: Colour, widest: float = 1.1) -> None:
     fitted, left, top = fit(mask, box, widest)
     image.paste(ink, (left, top), fitted)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from .chance import chance, integer, pick, uniform
 from .lettering import fit, line, random_face, spell, write
-from .scene import Box
+from .scene import Bounds
 from .sprites import Colour, Sprite, grey, luma_of, mix
 from .styles import BLACK, SILVER, WHITE, Style, random_style
 
@@ -56,7 +56,7 @@ def mount(rng: Generator, panel: Image.Image, holder: str) -> Sprite:
     return Sprite(image, (left, top, left + width, top + height))
 
 
-def _dealer(rng: Generator, image: Image.Image, box: Box, behind: Colour) -> None:
+def _dealer(rng: Generator, image: Image.Image, box: Bounds, behind: Colour) -> None:
     name = spell(rng, "@@@@@@ @@@@@|@llllll @lllll|lll.llllllll.ll|@@@@@@@@|@@@@ @@@@@@ ### ####")
     write(image, line(random_face(rng), name), box, WHITE if luma_of(behind) < 128 else BLACK, 1.6)
 
@@ -64,7 +64,7 @@ def _dealer(rng: Generator, image: Image.Image, box: Box, behind: Colour) -> Non
 def _plate(rng: Generator, style: Style, size: float) -> Image.Image:
     width, height = round(size * style.aspect**0.5), round(size / style.aspect**0.5)
 
-    def scaled(box: Box) -> Box:
+    def scaled(box: Bounds) -> Bounds:
         return box[0] * width, box[1] * height, box[2] * width, box[3] * height
 
     image = _artwork(rng, style, width, height) if style.artwork else Image.new("RGB", (width, height), style.paper)

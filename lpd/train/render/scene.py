@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-Box = tuple[float, float, float, float]  # left, top, right, bottom
+Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
 LEAST_SIZE = 13.0
-LEAST_VISIBLE = 0.7
-MOST_TURN = math.radians(45)
+LEAST_VISIBLE = 0.6
+MOST_TURN = math.radians(50)
 
 
 class Kind(IntEnum):
@@ -43,7 +43,7 @@ class Scene(NamedTuple):
     complete: bool  # every plate in it has a mark
 
 
-def box_corners(box: Box) -> np.ndarray:
+def box_corners(box: Bounds) -> np.ndarray:
     left, top, right, bottom = box
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
 
@@ -54,7 +54,7 @@ def rectangle(x: float, y: float, size: float, aspect: float) -> np.ndarray:
     return box_corners((x - half_width, y - half_height, x + half_width, y + half_height))
 
 
-def bounds(corners: np.ndarray) -> Box:
+def bounds(corners: np.ndarray) -> Bounds:
     xs, ys = corners.T.tolist()
     return min(xs), min(ys), max(xs), max(ys)
 
@@ -76,7 +76,7 @@ def size_of(corners: np.ndarray) -> float:
     return math.sqrt(abs((cx - ax) * (dy - by) - (cy - ay) * (dx - bx)) / 2)
 
 
-def share_inside(box: Box, other: Box) -> float:
+def share_inside(box: Bounds, other: Bounds) -> float:
     """How much of `box` lies in `other`."""
     width = min(box[2], other[2]) - max(box[0], other[0])
     height = min(box[3], other[3]) - max(box[1], other[1])
@@ -104,6 +104,6 @@ def carry(marks: Iterable[Mark], linear: np.ndarray, shift: np.ndarray, width: i
     return carried
 
 
-def hide(marks: Iterable[Mark], cover: Box) -> list[Mark]:
+def hide(marks: Iterable[Mark], cover: Bounds) -> list[Mark]:
     """The marks once something has been put over `cover`."""
     return [m.ignored() if share_inside(bounds(m.corners), cover) > 1 - LEAST_VISIBLE else m for m in marks]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from .scene import Box, bounds, box_corners, sides
+from .scene import Bounds, bounds, box_corners, sides
 
 Colour = tuple[int, int, int]
 
@@ -18,7 +18,7 @@ _PAD = 2
 
 class Sprite(NamedTuple):
     image: Image.Image  # mode RGBA
-    inner: Box  # the part that lands on the corners: the plate without its holder
+    inner: Bounds  # the part that lands on the corners: the plate without its holder
 
     @property
     def aspect(self) -> float:
@@ -51,7 +51,7 @@ def luma_image(image: Image.Image) -> Image.Image:
     return image if image.mode == "L" else image.convert("L", (*LUMA, 0))
 
 
-def homography(box: Box, corners: np.ndarray) -> np.ndarray:
+def homography(box: Bounds, corners: np.ndarray) -> np.ndarray:
     """The 3x3 map that takes an upright box to four corners."""
     (x0, y0), (x1, y1), (x2, y2), (x3, y3) = corners.tolist()
     bend_x, bend_y = x0 - x1 + x2 - x3, y0 - y1 + y2 - y3
@@ -64,7 +64,7 @@ def homography(box: Box, corners: np.ndarray) -> np.ndarray:
     return np.array(from_square) @ np.array(to_square)
 
 
-def extent(sprite: Sprite, corners: np.ndarray) -> Box:
+def extent(sprite: Sprite, corners: np.ndarray) -> Bounds:
     """The bounds of the whole sprite when its inner box is at `corners`."""
     matrix = homography(sprite.inner, corners)
     points = box_corners((0, 0, *sprite.image.size)) @ matrix[:, :2].T + matrix[:, 2]
@@ -73,7 +73,7 @@ def extent(sprite: Sprite, corners: np.ndarray) -> Box:
 
 def paste(
     picture: np.ndarray, sprite: Sprite, corners: np.ndarray, light: Light | None = None, detail: float = 1.5
-) -> Box:
+) -> Bounds:
     """Paste in place into an RGB or luma picture, uint8 or float, and return the bounds of what was covered.
 
     The sprite is filtered down to `detail` samples for a picture's pixel: 1.5 is crisp, 0.7 is soft.
@@ -109,7 +109,7 @@ def _ramp(length: int) -> np.ndarray:
     return np.arange(length, dtype=np.float32) / length - 0.5
 
 
-def _filtered(sprite: Sprite, target: tuple[float, float], detail: float) -> tuple[Image.Image, Box]:
+def _filtered(sprite: Sprite, target: tuple[float, float], detail: float) -> tuple[Image.Image, Bounds]:
     """Premultiplied, anti-aliased, and padded so that the warp gives it a smooth outline."""
     left, top, right, bottom = sprite.inner
     full_width, full_height = sprite.image.size

@@ -103,6 +103,7 @@ def _mark(label: Label, box_kind: Kind, frame: tuple[int, int]) -> Mark:
     else:
         mark = Mark(np.array(label.corners, np.float32).reshape(4, 2), Kind.EXACT)
     left, top, right, bottom = bounds(mark.corners)
-    # A label that touches the frame does not say how much of its plate is missing.
-    cut_off = min(left, top, frame[0] - right, frame[1] - bottom) < 1.5
-    return mark.ignored() if label.ignored or cut_off else mark
+    if min(left, top, frame[0] - right, frame[1] - bottom) < 1.5:
+        # The label does not say how much of its plate the frame has cut off, but a sliver shows in its shape.
+        mark = Mark(mark.corners, Kind.LOOSE if 1.4 < (right - left) / (bottom - top) < 5.5 else Kind.IGNORED)
+    return mark.ignored() if label.ignored else mark

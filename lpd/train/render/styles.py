@@ -9,12 +9,13 @@ from numpy.random import Generator
 
 from .chance import chance, integer, log_uniform, pick, uniform
 from .lettering import ANY_FONTS, PLATE_FONTS, Face, random_face, spell
-from .scene import Box
+from .scene import Bounds
 from .sprites import Colour, luma_of, mix
 
 WHITE, BLACK, YELLOW, CREAM = (245, 245, 242), (18, 18, 20), (245, 200, 25), (235, 225, 185)
 BLUE, NAVY, SKY, GREEN = (15, 60, 170), (20, 30, 85), (140, 190, 230), (15, 105, 60)
 RED, ORANGE, SILVER, MINT = (180, 25, 30), (240, 135, 25), (170, 172, 175), (120, 215, 150)
+TEAL = (30, 140, 120)
 LEAST_CONTRAST = 55
 
 Colours = tuple[tuple[Colour, Colour], ...]  # paper and ink
@@ -30,19 +31,20 @@ ANY: Colours = (
     *((YELLOW, BLACK), (BLACK, WHITE)) * 2,
     *((BLUE, WHITE), (GREEN, WHITE), (RED, WHITE), (BLACK, YELLOW), (BLACK, SILVER), (SILVER, BLACK), (WHITE, RED)),
     *((WHITE, GREEN), (WHITE, BLUE), (ORANGE, BLACK), (MINT, BLACK), (YELLOW, RED), (RED, BLACK), (ORANGE, WHITE)),
+    *((TEAL, BLACK), (SKY, BLACK), (SKY, WHITE), (CREAM, GREEN)),
 )
 
 
 class Text(NamedTuple):
     text: str  # in a layout, a pattern for `spell`
-    box: Box  # in shares of the plate's width and height
+    box: Bounds  # in shares of the plate's width and height
     ink: Colour | None = None  # none: the plate's own
 
 
 class Panel(NamedTuple):
     """A band, flag or sticker."""
 
-    box: Box
+    box: Bounds
     colour: Colour | None  # none: the plate's ink
 
 
@@ -64,8 +66,8 @@ class Style(NamedTuple):
 class _Layout(NamedTuple):
     aspect: float
     colours: Colours
-    texts: tuple[tuple[str, Box] | tuple[str, Box, Colour], ...]
-    panels: tuple[tuple[Box, Colour | None], ...] = ()
+    texts: tuple[tuple[str, Bounds] | tuple[str, Bounds, Colour], ...]
+    panels: tuple[tuple[Bounds, Colour | None], ...] = ()
 
 
 _EURO = "@@## @@@|@@-###-@@|@ @@ ####|@@@*@@ ###|#### @@@|@@ ###@@|##-@@@-#|@@*#####|#@# ####|@@@ ###|@*@ ###|@ ## @@@"
@@ -87,13 +89,13 @@ def _one_row(aspect: float, colours: Colours, pattern: str, margin: float = 0.16
 
 # Each family's share of all plates, in percent, and its layouts.
 _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
-    "european": (17, (
+    "european": (11, (
         *(_Layout(4.7, EUROPEAN, ((_EURO, (0.115, 0.15, 0.965, 0.85)), _CODE), (_LEFT_BAND,)),) * 3,
         _Layout(4.7, EUROPEAN, ((_EURO, (0.11, 0.15, 0.89, 0.85)), _CODE), (_LEFT_BAND, ((0.915, 0, 1, 1), BLUE))),
         _one_row(4.7, EUROPEAN, _EURO),
         _one_row(3.5, EUROPEAN, _EURO),
     )),
-    "american": (22, (
+    "american": (15, (
         _Layout(2, AMERICAN, ((_US, (0.06, 0.3, 0.94, 0.76)), (_NAME, (0.24, 0.07, 0.76, 0.22)),
                               (_SLOGAN, (0.2, 0.84, 0.8, 0.93)))),
         _Layout(2, AMERICAN, ((_US, (0.05, 0.36, 0.95, 0.86)), (_NAME, (0.26, 0.08, 0.74, 0.28), RED))),
@@ -103,19 +105,19 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
                               ("*", (0.06, 0.3, 0.27, 0.75), RED), (_SLOGAN, (0.15, 0.83, 0.85, 0.94)))),
         _Layout(2, AMERICAN, ((_US, (0.06, 0.22, 0.94, 0.7)), (_NAME, (0.2, 0.78, 0.8, 0.93)))),
     )),
-    "mercosur": (7, (
+    "mercosur": (5, (
         _Layout(3.08, (*PLAIN * 4, (WHITE, RED)), (("@@@#@##|@@ ### @@", (0.1, 0.35, 0.94, 0.88)),
                 ("@@@@@@", (0.35, 0.07, 0.65, 0.19), WHITE)),
                 (((0, 0, 1, 0.25), BLUE), ((0.88, 0.05, 0.96, 0.2), MINT))),
         _Layout(3.08, (*((SILVER, BLACK),) * 4, (RED, WHITE)), (("@@@-####", (0.05, 0.36, 0.95, 0.88)),
                 ("@@-@@@ @@@@@|@@-@@@@@@@@@@", (0.2, 0.11, 0.8, 0.25)))),
     )),
-    "australian": (5, (
+    "australian": (4, (
         _Layout(2.8, ANY, (("@@@*###|@@-##-@@|#@@*#@@|###-@@@", (0.06, 0.13, 0.94, 0.72)),
                            (_SLOGAN, (0.15, 0.8, 0.85, 0.92)))),
         _one_row(3.7, ANY, "@@@ ##@|@@@*###|??????"),
     )),
-    "chinese": (2, (_one_row(3.14, ((BLUE, WHITE), (YELLOW, BLACK), (MINT, BLACK)), "c@*?????|c@ ??????"),)),
+    "chinese": (1, (_one_row(3.14, ((BLUE, WHITE), (YELLOW, BLACK), (MINT, BLACK)), "c@*?????|c@ ??????"),)),
     "japanese": (4, (
         _Layout(2, (*((WHITE, GREEN),) * 3, (YELLOW, BLACK), (GREEN, WHITE), (BLACK, YELLOW)),
                 (("cc ###|ccc###", (0.24, 0.08, 0.76, 0.33)), ("k", (0.05, 0.52, 0.18, 0.8)),
@@ -125,8 +127,8 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
         _one_row(4.7, (*PLAIN * 3, (SKY, BLACK)), "##h ####|###h####"),
         _one_row(2.16, PLAIN, "##h####", 0.24),
     )),
-    "green-two-row": (3, (_two_rows(2, ((GREEN, WHITE),), "hh ##|## h", "h ####|####", 0.4),)),
-    "indian": (5, (
+    "green-two-row": (2, (_two_rows(2, ((GREEN, WHITE),), "hh ##|## h", "h ####|####", 0.4),)),
+    "indian": (4, (
         _one_row(4.2, EUROPEAN, "@@ ## @@ ####|@@##@@####|@@## @ ####", 0.2),
         _two_rows(1.7, EUROPEAN, "@@ ##|@@##@", "@@ ####|@####"),
         _two_rows(1.7, ANY, "dd vv d|d v d", "vvvv"),
@@ -159,7 +161,7 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
         _two_rows(1, ANY, "@@@|@@|###", "###|####|@@#"),
         _two_rows(1.6, EUROPEAN, "@@##|@@@|@@ ###", "@@@|####|@@ ###"),
     )),
-    "free": (13, ()),
+    "free": (32, ()),
 }  # fmt: skip
 FAMILIES = tuple(_FAMILIES)
 
@@ -194,7 +196,7 @@ def random_style(rng: Generator, family: str | None = None, without: Collection[
         ink=ink,
         texts=_spelled(rng, layout),
         panels=tuple(panels),
-        face=random_face(rng, PLATE_FONTS if chance(rng, 0.92) else ANY_FONTS),
+        face=random_face(rng, PLATE_FONTS if chance(rng, 0.6 if name == "free" else 0.92) else ANY_FONTS),
         gap=integer(rng, 3, 7),
         border=uniform(rng, 0.012, 0.04) if chance(rng, 0.35 if american else 0.7) else 0,
         artwork=chance(rng, 0.55 if american else 0.06),
@@ -224,26 +226,38 @@ def _sticker(rng: Generator, left: float) -> Panel:
 
 
 def _free_layout(rng: Generator) -> _Layout:
-    aspect = log_uniform(rng, 0.85, 5.7)
-    rows = pick(rng, (2, 2, 3)) if aspect < 1.5 else pick(rng, (1, 2)) if aspect < 2.7 else 1
-    letter, figure = tuple(pick(rng, ("@#",) * 7 + ("?#", "##", "y#", "an", "c#", "h#", "t#", "dv")))
-    left, top, panels = 0.06, 0.05, []
-    if chance(rng, 0.35):
-        colour = pick(rng, (BLUE, RED, GREEN, YELLOW, BLACK))
-        if chance(rng, 0.6):
-            left = uniform(rng, 0.12, 0.2)
-            panels.append(((0.0, 0.0, left - 0.04, 1.0), colour))
-        else:
-            top = uniform(rng, 0.15, 0.25)
-            panels.append(((0.0, 0.0, 1.0, top), colour))
-    pitch = (0.95 - top) / rows
-    margin = pitch * uniform(rng, 0.07, 0.2 if rows == 1 else 0.12)
-    texts = []
-    for row in range(rows):
-        room = aspect * (0.94 - left) / (pitch - 2 * margin)
-        length = min(11, max(2, round(room / uniform(rng, 0.45, 0.85)))) if chance(rng, 0.94) else integer(rng, 1, 3)
-        split = integer(rng, 0, length // 2 + 1) if length > 1 else 0
+    """One to three rows in any script, with any bands, margins and small print."""
+    aspect = log_uniform(rng, 1.1, 3) if chance(rng, 0.55) else log_uniform(rng, 0.85, 8)
+    rows = pick(rng, (2, 2, 2, 3)) if aspect < 1.5 else pick(rng, (1, 2, 2)) if aspect < 2.7 else 1
+    letter, figure = tuple(pick(rng, ("@#",) * 6 + ("?#", "##", "y#", "an", "wn", "c#", "h#", "t#", "dv", "dv")))
+    inset = 0.03 + 0.15 * rng.random() ** 2
+    free = [inset / aspect**0.5, inset, 1 - inset / aspect**0.5, 1 - inset]  # what bands and small print leave
+    texts: list[tuple[str, Bounds] | tuple[str, Bounds, Colour]] = []
+    panels = []
+    for side in pick(rng, ((), (), (), (0,), (1,), (1,), (2,), (3,), (0, 2), (1, 3))):
+        depth = uniform(rng, 0.14, 0.3) / (1 if side % 2 else max(aspect / 1.5, 1))
+        band = [0.0, 0.0, 1.0, 1.0]
+        band[side - 2] = depth if side < 2 else 1 - depth
+        free[side] = depth + 0.02 if side < 2 else 0.98 - depth
+        left, top, right, bottom = band
+        colour = pick(rng, (BLUE, RED, GREEN, YELLOW, BLACK, SKY, None, None))
+        if colour:
+            panels.append(((left, top, right, bottom), colour))
+        if side % 2 and chance(rng, 0.8):
+            words, box = pick(rng, (_NAME, _SLOGAN, "##.##", letter * 7)), (0.2, top + 0.05, 0.8, bottom - 0.04)
+            texts.append((words, box, WHITE if luma_of(colour) < 128 else BLACK) if colour else (words, box))
+    left, top, right, bottom = free
+    shares = [uniform(rng, 0.6, 1.1) for _ in range(rows - 1)] + [1]
+    for row, share in enumerate(shares):
+        pitch = (bottom - free[1]) * share / sum(shares)
+        margin = pitch * uniform(rng, 0.04, 0.2 if rows == 1 else 0.14)
+        room = aspect * (right - left) / (pitch - 2 * margin)
+        length = min(12, max(2, round(room / uniform(rng, 0.42, 0.9)))) if chance(rng, 0.94) else integer(rng, 1, 3)
+        split = integer(rng, 0, length if row < rows - 1 else length // 2 + 1) if length > 1 else 0
         groups = [group for group in (letter * split, figure * (length - split)) if group]
         pattern = pick(rng, ("", " ", " ", "-", "*")).join(groups[:: pick(rng, (1, 1, -1))])
-        texts.append((pattern, (left, top + row * pitch + margin, 0.94, top + (row + 1) * pitch - margin)))
+        if row < rows - 1 and chance(rng, 0.3):  # a place's name over the number
+            pattern = f"{letter * (length // 2)} {letter * (length // 2)}"
+        texts.append((pattern, (left, top + margin, right, top + pitch - margin)))
+        top += pitch
     return _Layout(aspect, ANY, tuple(texts), tuple(panels))

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from .camera import INFRARED, infrared, levels_of, photograph
+from .camera import INFRARED, infrared, levels_of, photograph, repaint
 from .chance import chance, integer, log_uniform, pick, sign, uniform
 from .decoys import Decoy, Place, draw_decoy
 from .plates import draw_plate
-from .scene import Box, Kind, Mark, Scene, bounds, carry, centre, hide, rectangle, share_inside, sides, size_of
+from .scene import Bounds, Kind, Mark, Scene, bounds, carry, centre, hide, rectangle, share_inside, sides, size_of
 from .sprites import Light, Sprite, extent, luma_image, paste
 from .stock import Host, Source, Stock
 from .styles import random_style
@@ -23,6 +23,7 @@ SIZES = (15.0, 44.0)  # of a tile's subject: the square root of its area
 MOST_ENLARGEMENT = 1.25
 STREET_PIXELS = 640 * 480
 _DRAWN_HOSTS = 0.015
+_UNSEATED = 0.14  # lorries, buses and motorcycles carry their plates anywhere
 _PLACES = (Place.OVERLAY,) * 2 + (Place.SEAT,) * 2 + (Place.BODY,) * 3 + (Place.STREET,) * 3
 
 
@@ -40,20 +41,23 @@ def real_tile(rng: Generator, stock: Stock) -> Scene:
     pixels, marks = resample(source, view), view.carry([mark, *_others(host)])
     if chance(rng, INFRARED):
         infrared(rng, pixels, marks)
-    return photograph(rng, pixels, marks, source.complete)
+    return _finish(rng, pixels, marks, source.complete)
 
 
 def rendered_tile(rng: Generator, stock: Stock, family: str | None = None, without: Collection[str] = ()) -> Scene:
     """A tile around a rendered plate, marks[0], in a real one's place. `random_style` explains the options."""
     size = log_uniform(rng, *SIZES)
     sprite = draw_plate(rng, random_style(rng, family, without), max(64, 2.2 * size))
+    host = stock.host(rng, size) if chance(rng, _UNSEATED) else None
+    if host and _clear_of(host.source.marks, sprite, corners := _beside(rng, host, sprite, 3)):
+        return _pasted_tile(rng, host.source, Decoy(sprite), Mark(corners, Kind.EXACT), size)
     return _in_seat(rng, stock, Decoy(sprite), Kind.EXACT, size)
 
 
 def close_up(rng: Generator, stock: Stock) -> Scene:
-    """A tile cut down until its plate, marks[0], nearly fills it."""
-    pixels, marks, complete = pick(rng, (real_tile, rendered_tile))(rng, stock)
-    margins = rng.random(4) * size_of(marks[0].corners) * uniform(rng, 0, 0.6) + 1
+    """A tile cut down until its subject, marks[0], nearly or wholly fills it. One in five is a decoy."""
+    pixels, marks, complete = pick(rng, (real_tile, rendered_tile) * 2 + (decoy_tile,))(rng, stock)
+    margins = (rng.random(4) * 0.9 * rng.random() ** 2 - 0.03) * size_of(marks[0].corners)
     left, top, right, bottom = np.rint(bounds(marks[0].corners) + margins * (-1, -1, 1, 1)).clip(0).astype(int)
     part = np.ascontiguousarray(pixels[top:bottom, left:right])
     if min(part.shape) < 8:
@@ -146,7 +150,7 @@ def _pasted_tile(
     subject: Decoy,
     mark: Mark,
     size: float,
-    seat: Box | None = None,
+    seat: Bounds | None = None,
     overlay: bool = False,
 ) -> Scene:
     scale = size / size_of(mark.corners)
@@ -163,7 +167,28 @@ def _pasted_tile(
         infrared(rng, pixels, others)
         light = uniform(rng, 0, 60), uniform(rng, 170, 330)
     covered = _apply(rng, pixels, subject, mark.corners, (0, 255) if overlay else light, soft=scale > 0.8)
-    return photograph(rng, pixels, [mark, *hide(others, covered)], source.complete)
+    return _finish(rng, pixels, [mark, *hide(others, covered)], source.complete)
+
+
+def _finish(rng: Generator, pixels: np.ndarray, marks: list[Mark], complete: bool) -> Scene:
+    if marks[0].kind is Kind.EXACT and chance(rng, 0.22):
+        repaint(rng, pixels, marks[0].corners)
+    if marks[0].is_plate and chance(rng, 0.06):
+        marks = _with_neighbour(rng, pixels, marks)
+    return photograph(rng, pixels, marks, complete)
+
+
+def _with_neighbour(rng: Generator, pixels: np.ndarray, marks: list[Mark]) -> list[Mark]:
+    """Copies the subject to beside, above or below itself, as far as the tile has room."""
+    height, width = pixels.shape
+    left, top, right, bottom = np.rint(bounds(marks[0].corners)).clip(0, (width, height) * 2).astype(int).tolist()
+    apart, aside = sign(rng) * uniform(rng, 1.03, 1.4), uniform(rng, -0.2, 0.2) * rng.random()
+    x, y = np.rint(np.multiply(pick(rng, ((apart, aside), (aside, apart))), (right - left, bottom - top))).astype(int)
+    image = Image.fromarray(np.ascontiguousarray(pixels))
+    image.paste(image.crop((left, top, right, bottom)), (int(left + x), int(top + y)))
+    pixels[...] = np.asarray(image)
+    others = hide(marks[1:], (left + x, top + y, right + x, bottom + y))
+    return [marks[0], *carry(marks[:1], np.eye(2), np.array([x, y]), width, height), *others]
 
 
 def _light(rng: Generator, pixels: np.ndarray, erased_plate: Image.Image | None) -> tuple[float, float]:
@@ -181,7 +206,7 @@ def _apply(
     corners: np.ndarray,
     light: tuple[float, float],
     soft: bool = False,
-) -> Box:
+) -> Bounds:
     black, white = light
     if subject.bare:
         x, y = centre(corners)
@@ -204,11 +229,11 @@ def _moved_inside(corners: np.ndarray, frame: tuple[int, int]) -> np.ndarray:
     return np.asarray((corners - middle) * shrink + moved, np.float32)
 
 
-def _beside(rng: Generator, host: Host, sprite: Sprite) -> np.ndarray:
-    """A place on the vehicle, clear of its plate."""
+def _beside(rng: Generator, host: Host, sprite: Sprite, farthest: float = 1.6) -> np.ndarray:
+    """A place on the vehicle, up to `farthest` of its plate's heights from that."""
     left, top, right, bottom = bounds(host.mark.corners)
     shape = rectangle(0, 0, size_of(host.mark.corners) * uniform(rng, 0.55, 1.1), sprite.aspect)
-    reach, gap = extent(sprite, shape), (bottom - top) * uniform(rng, 0.2, 1.6)
+    reach, gap = extent(sprite, shape), (bottom - top) * uniform(rng, 0.2, farthest)
     if chance(rng, 0.55):
         x, y = (left + right) / 2 + (right - left) * uniform(rng, -1.2, 1.2), top - gap - reach[3]
     else:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from .chance import chance, integer, pick, uniform
 from .lettering import Face, spell
 from .plates import draw_plate
-from .scene import Box, rectangle, sides
+from .scene import Bounds, rectangle, sides
 from .sprites import Colour, Sprite, grey, mix, paste
 from .styles import BLACK, BLUE, ORANGE, RED, SILVER, WHITE, YELLOW, Panel, Style, Text
 from .views import rotation
@@ -24,11 +24,11 @@ class _Pen:
     def __init__(self, image: Image.Image) -> None:
         self.draw, self.unit = ImageDraw.Draw(image), image.width
 
-    def _boxes(self, left: float, top: float, right: float, bottom: float) -> list[Box]:
+    def _boxes(self, left: float, top: float, right: float, bottom: float) -> list[Bounds]:
         spans = {(left, right), (-right, -left)}
         return [((0.5 + a) * self.unit, top * self.unit, (0.5 + b) * self.unit, bottom * self.unit) for a, b in spans]
 
-    def box(self, box: Box, radius: float, colour: tuple[int, ...]) -> None:
+    def box(self, box: Bounds, radius: float, colour: tuple[int, ...]) -> None:
         for left, top, right, bottom in self._boxes(*box):
             corner = max(0, int(min(radius * self.unit, (right - left) / 2 - 2, (bottom - top) / 2 - 2)))
             self.draw.rounded_rectangle((left, top, right, bottom), corner, colour)

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from .chance import chance, sign, uniform
-from .scene import Box, Mark, bounds, box_corners, carry, centre
+from .chance import chance, log_uniform, sign, uniform
+from .scene import Bounds, Mark, bounds, box_corners, carry, centre
 from .stock import Source
 
-MOST_ROLL, MOST_YAW = 30, 50  # degrees
+MOST_ROLL, MOST_YAW, MOST_PITCH = 42, 65, 40  # degrees
 LEAST_TILE = (96, 64)
 _OVERSAMPLING = 1.35  # kept before a warp, which softens
 
@@ -35,16 +35,16 @@ def rotation(degrees: float) -> np.ndarray:
     return np.array([[cos, -sin], [sin, cos]])
 
 
-def random_pose(rng: Generator, turned: float = 0.75) -> np.ndarray:
-    """Mirroring, yaw seen from above and roll, as a 2x2 map that keeps areas. Only a share is `turned`."""
-    yaw = math.radians(uniform(rng, 15, MOST_YAW) if chance(rng, 0.3) else 0)
-    squeeze = math.cos(yaw) * uniform(rng, 0.94, 1.06) * (uniform(rng, 1.1, 1.35) if chance(rng, 0.12) else 1)
-    pose = np.array([[sign(rng) * squeeze, 0], [0, 1]]) / math.sqrt(squeeze)
+def random_pose(rng: Generator, turned: float = 0.8) -> np.ndarray:
+    """Mirroring, yaw, pitch, roll and a squeezed frame, as a 2x2 map that keeps areas. Only a share is `turned`."""
+    yaw = math.radians(uniform(rng, 15, MOST_YAW) if chance(rng, 0.27) else 0)
+    pose = np.diag([sign(rng) * math.cos(yaw), 1])
     if chance(rng, turned):
-        pose[1, 0] = pose[0, 0] * math.tan(yaw) * uniform(rng, -0.35, 0.35)
-        wide = chance(rng, 0.3)
-        pose = rotation(uniform(rng, -1, 1) * (MOST_ROLL / (1 + yaw) if wide else 6)) @ pose
-    return pose
+        pitch = math.radians(uniform(rng, -MOST_PITCH, MOST_PITCH) if yaw or chance(rng, 0.15) else 0)
+        pose[1] = math.sin(yaw) * math.sin(pitch), math.cos(pitch)
+        pose = rotation(uniform(rng, -1, 1) * (MOST_ROLL / (1 + 2 * yaw) if chance(rng, 0.3) else 6)) @ pose
+    pose[0] *= log_uniform(rng, 0.6, 1.7) if not yaw and chance(rng, 0.3) else uniform(rng, 0.94, 1.06)
+    return np.asarray(pose / math.sqrt(abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0])))
 
 
 def stretches(linear: np.ndarray) -> tuple[float, float]:
@@ -87,12 +87,12 @@ def _upright(linear: np.ndarray) -> np.ndarray:
     return np.diag([math.copysign(area / down, linear[0, 0]), down])
 
 
-def _view(middle: np.ndarray, linear: np.ndarray, frame: Box) -> View:
+def _view(middle: np.ndarray, linear: np.ndarray, frame: Bounds) -> View:
     width, height = max(1, int(frame[2] - frame[0])), max(1, int(frame[3] - frame[1]))
     return View(linear, -(linear @ middle) - frame[:2], width, height)
 
 
-def _inside(source: Source, middle: np.ndarray, linear: np.ndarray, wanted: Box) -> Box:
+def _inside(source: Source, middle: np.ndarray, linear: np.ndarray, wanted: Bounds) -> Bounds:
     """Pull in the sides of a frame around `middle` until its corners are all in the source."""
     frame = list(wanted)
     for (x, y), start, length in zip(np.linalg.inv(linear).tolist(), middle.tolist(), source.image.size):
@@ -105,7 +105,7 @@ def _inside(source: Source, middle: np.ndarray, linear: np.ndarray, wanted: Box)
     return frame[0], frame[1], frame[2], frame[3]
 
 
-def resample(source: Source, view: View, erased: Box | None = None) -> np.ndarray:
+def resample(source: Source, view: View, erased: Bounds | None = None) -> np.ndarray:
     """The view's pixels as float32, with the source's box `erased` filled from its surroundings."""
     inverse = np.linalg.inv(view.linear)
     left, top, right, bottom = bounds((box_corners((0, 0, view.width, view.height)) - view.shift) @ inverse.T)
@@ -133,7 +133,7 @@ def resample(source: Source, view: View, erased: Box | None = None) -> np.ndarra
     return np.asarray(warped).astype(np.float32)
 
 
-def _erase(image: Image.Image, box: Box) -> Image.Image:
+def _erase(image: Image.Image, box: Bounds) -> Image.Image:
     """Blend the rows and columns just outside the box across it, so that a bumper's lines run on."""
     left, top = max(0, math.floor(box[0]) - 1), max(0, math.floor(box[1]) - 1)
     right, bottom = min(image.width, math.ceil(box[2]) + 1), min(image.height, math.ceil(box[3]) + 1)
