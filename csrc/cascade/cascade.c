@@ -1,7 +1,6 @@
 #include "cascade/cascade.h"
 
 #include "cascade/cascade_explain.h"
-#include "ml/haar.h"
 #include "core/numbers.h"
 
 enum {
@@ -28,7 +27,7 @@ static void read_cascade(void *model, lpd_reader *reader) {
     cascade->vote_worth = lpd_read_float(reader, 0, 1);
     cascade->scout_floor = lpd_read_float(reader, -100, 100);
     cascade->scout_share = lpd_read_float(reader, 0, 1);
-    lpd_ferns_read(&cascade->ferns, reader, LPD_WINDOW_FEATURES);
+    lpd_proposer_read(&cascade->proposer, reader);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
     lpd_refiner_read(&cascade->judge, reader);
@@ -106,7 +105,7 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         !lpd_reserve(&work->judge, (size_t)cascade->judge.scratch_size) ||
         lpd_cascade_pyramid(&work->pyramid, kernels, &request->image, request->min_size,
                             request->max_size) ||
-        lpd_proposals_scan(&work->proposals, kernels, &cascade->ferns, &work->pyramid))
+        lpd_proposals_scan(&work->proposals, kernels, &cascade->proposer, &work->pyramid))
         return LPD_ERROR_MEMORY;
 
     if (request->observer)

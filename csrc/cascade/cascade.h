@@ -11,7 +11,7 @@ typedef struct {
     float vote_worth;  /* what one of a proposal's votes adds to the scout's margin at its floor */
     float scout_floor; /* the least of that sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
-    lpd_ferns ferns;
+    lpd_proposer proposer;
     lpd_refiner scout, judge;
 } lpd_cascade;
 

@@ -42,8 +42,17 @@ static void sift_down(peak *heap, int32_t count, int32_t at) {
     }
 }
 
+/* A plate passes in many neighbouring windows, and clutter mostly in one. */
+static uint16_t weighed(const uint16_t *at, ptrdiff_t stride, int32_t neighbour_weight) {
+    int32_t around = -*at;
+    for (const uint16_t *row = at - stride; row <= at + stride; row += stride)
+        around += row[-1] + row[0] + row[1];
+    return (uint16_t)min_int(*at + around * neighbour_weight / LPD_PEAK_WEIGHT, UINT16_MAX);
+}
+
 /* Maps have a border of zeros. Of equal neighbours the first is the peak. */
-static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t row) {
+static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t row,
+                       int32_t neighbour_weight) {
     const uint16_t *here = map->weights + row * map->stride;
     const uint16_t *above = here - map->stride, *below = here + map->stride;
     for (int32_t first = 0; first < map->width; first += 4) {
@@ -53,13 +62,18 @@ static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t r
             uint16_t v = here[x];
             if ((v > here[x - 1]) & (v >= here[x + 1]) & (v > above[x]) & (v >= below[x]) &&
                 v > above[x - 1] && v > above[x + 1] && v >= below[x - 1] && v >= below[x + 1])
-                *peaks++ = (peak){.score = v,
+                *peaks++ = (peak){.score = weighed(here + x, map->stride, neighbour_weight),
                                   .level = (uint16_t)level,
                                   .column = (uint16_t)x,
                                   .row = (uint16_t)row};
         }
     }
     return peaks;
+}
+
+void lpd_proposer_read(lpd_proposer *proposer, lpd_reader *reader) {
+    proposer->neighbour_weight = reader->version < 2 ? 0 : lpd_read_int(reader, 0, LPD_PEAK_WEIGHT);
+    lpd_ferns_read(&proposer->ferns, reader, LPD_WINDOW_FEATURES);
 }
 
 static lpd_status bind(lpd_proposals *proposals, const lpd_ferns *ferns) {
@@ -103,29 +117,31 @@ static lpd_status reserve_maps(lpd_proposals *proposals, const lpd_pyramid *pyra
 }
 
 static peak *scan_level(lpd_proposals *proposals, const lpd_kernels *kernels,
-                        const lpd_ferns *ferns, int32_t level, peak *peaks) {
+                        const lpd_proposer *proposer, int32_t level, peak *peaks) {
+    const lpd_ferns ferns = lpd_ferns_tier(&proposer->ferns, level);
     const lpd_map *map = &proposals->maps[level];
     const int32_t *offsets = proposals->offsets.data;
-    int32_t operands = lpd_ferns_operands(ferns), any_above = 0;
+    int32_t operands = lpd_ferns_operands(&ferns), any_above = 0,
+            weight = proposer->neighbour_weight;
     for (int32_t row = 0; row < map->height; row++) {
         uint16_t *scores = map->weights + row * map->stride;
         int32_t any =
-            kernels->ferns(ferns, offsets + row % LPD_RING_PHASES * operands,
+            kernels->ferns(&ferns, offsets + row % LPD_RING_PHASES * operands,
                            lpd_channels_seek(&proposals->channels, row), scores, map->width);
         memset(scores + map->width, 0, (size_t)(map->stride - map->width) * sizeof *scores);
         if (any_above)
-            peaks = add_peaks(peaks, map, level, row - 1);
+            peaks = add_peaks(peaks, map, level, row - 1, weight);
         any_above = any;
     }
-    return any_above ? add_peaks(peaks, map, level, map->height - 1) : peaks;
+    return any_above ? add_peaks(peaks, map, level, map->height - 1, weight) : peaks;
 }
 
 lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
-                              const lpd_ferns *ferns, const lpd_pyramid *pyramid) {
+                              const lpd_proposer *proposer, const lpd_pyramid *pyramid) {
     const lpd_plane *finest = &pyramid->levels[0].plane;
     proposals->peak_count = 0;
-    if (lpd_channels_reserve(&proposals->channels, finest->width) || bind(proposals, ferns) ||
-        reserve_maps(proposals, pyramid))
+    if (lpd_channels_reserve(&proposals->channels, finest->width) ||
+        bind(proposals, &proposer->ferns) || reserve_maps(proposals, pyramid))
         return LPD_ERROR_MEMORY;
 
     proposals->edge_threshold = lpd_edge_threshold(finest, OTSU_SAMPLES);
@@ -133,7 +149,7 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
     for (int32_t level = 0; level < pyramid->count; level++) {
         lpd_channels_start(&proposals->channels, kernels, &pyramid->levels[level].plane,
                            proposals->edge_threshold);
-        end = scan_level(proposals, kernels, ferns, level, end);
+        end = scan_level(proposals, kernels, proposer, level, end);
     }
     proposals->peak_count = (int32_t)(end - peaks);
     for (int32_t i = proposals->peak_count / 2; i-- > 0;)

@@ -5,10 +5,18 @@
 
 #include "ml/camshift.h"
 #include "cascade/channels.h"
+#include "core/reader.h"
 #include "imgproc/warp.h"
 
 /* The size of the smallest plate that a level's windows are for; the largest is 1.5 times it. */
 #define LPD_WINDOW_PLATE 16
+#define LPD_PEAK_WEIGHT 16
+
+typedef struct {
+    /* A peak ranks by its own score plus this many sixteenths of its eight neighbours'. */
+    int32_t neighbour_weight;
+    lpd_ferns ferns; /* with a tier of floors for each level, finest first */
+} lpd_proposer;
 
 typedef struct {
     int32_t level;
@@ -26,8 +34,9 @@ typedef struct {
     int32_t bound_pitch;
 } lpd_proposals;
 
+void lpd_proposer_read(lpd_proposer *proposer, lpd_reader *reader);
 lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
-                              const lpd_ferns *ferns, const lpd_pyramid *pyramid);
+                              const lpd_proposer *proposer, const lpd_pyramid *pyramid);
 /* Gives the best proposal not yet given, passing over weaker peaks at the same place on the
  * neighbouring levels. Returns 0 when there are no more. */
 int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next);

@@ -29,7 +29,7 @@ static lpd_status read_preamble(lpd_reader *reader) {
     const uint8_t *magic = lpd_read_bytes(reader, MAGIC_SIZE);
     if (!magic || memcmp(magic, "LPD\x1a", MAGIC_SIZE))
         return LPD_ERROR_NOT_A_MODEL;
-    uint32_t version = lpd_read_u32(reader);
+    uint32_t version = reader->version = lpd_read_u32(reader);
     if (version > LPD_FORMAT_VERSION)
         return LPD_ERROR_MODEL_NEWER;
     if (size < PREAMBLE_SIZE || size > LPD_MAX_MODEL_BYTES || lpd_read_u32(reader) != size)
@@ -65,7 +65,7 @@ lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **out) {
     *out = NULL;
     if (!model)
         return LPD_ERROR_MEMORY;
-    model->reader = (lpd_reader){bytes, bytes ? size : 0, LPD_OK, NULL};
+    model->reader = (lpd_reader){.next = bytes, .left = bytes ? size : 0};
     lpd_status status = read_model(model);
     if (status)
         lpd_model_free(model);

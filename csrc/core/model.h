@@ -4,7 +4,7 @@
 
 #include "core/method.h"
 
-#define LPD_FORMAT_VERSION 1
+#define LPD_FORMAT_VERSION 2
 
 struct lpd_model {
     const lpd_method *method;

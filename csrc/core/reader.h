@@ -10,6 +10,7 @@ typedef struct lpd_allocation lpd_allocation;
 typedef struct {
     const uint8_t *next;
     size_t left;
+    uint32_t version; /* of the file's format */
     lpd_status status;
     lpd_allocation *allocations;
 } lpd_reader;

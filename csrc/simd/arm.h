@@ -78,6 +78,10 @@ OP tally tally_add(tally t, bytes v) {
     return (tally){vaddw_u8(t.low, vget_low_u8(v)), vaddw_u8(t.high, vget_high_u8(v))};
 }
 
+OP tally tally_max(tally a, tally b) {
+    return (tally){vmaxq_u16(a.low, b.low), vmaxq_u16(a.high, b.high)};
+}
+
 OP bytes tally_below(tally t, int16_t floor) {
     uint16x8_t least = vdupq_n_u16((uint16_t)floor);
     return vcombine_u8(vmovn_u16(vcltq_u16(t.low, least)), vmovn_u16(vcltq_u16(t.high, least)));

@@ -12,6 +12,7 @@
 #define LPD_CHANNELS 6
 #define LPD_FERN_DEPTH 4
 #define LPD_FERNS_PER_STAGE 4
+#define LPD_FERN_VIEWS 4
 #define LPD_FILTER_BLOCK 8
 #define LPD_FILTER_GROUP 16
 #define LPD_MAX_CROP_SIDE 128
@@ -32,12 +33,17 @@ typedef struct {
 /* An oblivious tree: four tests, `first - second > threshold`, index one of sixteen votes. */
 typedef struct {
     int8_t thresholds[LPD_FERN_DEPTH][16]; /* repeated, so that one load fills a vector */
-    uint8_t votes[16];
+    uint8_t votes[LPD_FERN_VIEWS][16];
 } lpd_fern;
 
-/* A soft cascade: after each stage of ferns, a sum of votes under that stage's floor is out. */
+/* A soft cascade: after each stage of ferns, a sum of votes under that stage's floor is out. Views,
+ * such as wide plates and square ones, share the tests but each sums its own votes; the best
+ * counts.
+ */
 typedef struct {
     int32_t stage_count;
+    int32_t view_count; /* 1 or LPD_FERN_VIEWS */
+    int32_t tier_count; /* sets of floors, one after another; the kernel uses the first */
     const lpd_fern *ferns;
     const int16_t *floors;
     const uint32_t *features; /* two for each test */

@@ -49,6 +49,7 @@ typedef int32_t tally;
 
 OP tally tally_zero(void) { return 0; }
 OP tally tally_add(tally t, bytes v) { return t + v; }
+OP tally tally_max(tally a, tally b) { return a > b ? a : b; }
 OP bytes tally_below(tally t, int16_t floor) { return t < floor ? 255 : 0; }
 OP void tally_store(uint16_t *p, tally t, int16_t less, bytes unwanted) {
     *p = unwanted ? 0 : (uint16_t)(t - less);

@@ -78,32 +78,48 @@ KERNEL void pool(const uint8_t *upper, const uint8_t *lower, int32_t gap, uint8_
                                     average(load(upper + at + gap), load(lower + at + gap))));
 }
 
-OP bytes vote(const lpd_fern *fern, const int32_t *offsets, const uint8_t *windows) {
+OP bytes leaf_of(const lpd_fern *fern, const int32_t *offsets, const uint8_t *windows) {
     bytes leaf = splat(0);
     for (int i = 0; i < LPD_FERN_DEPTH; i++) {
         bytes haar = subtract(load(windows + offsets[2 * i]), load(windows + offsets[2 * i + 1]));
         leaf = subtract(add(leaf, leaf), greater_signed(haar, load_repeated(fern->thresholds[i])));
     }
-    return lookup(fern->votes, leaf);
+    return leaf;
 }
 
-KERNEL int32_t ferns(const lpd_ferns *cascade, const int32_t *offsets, const uint8_t *windows,
-                     uint16_t *scores, int32_t count) {
+OP int32_t score_windows(const lpd_ferns *cascade, int views, const int32_t *offsets,
+                         const uint8_t *windows, uint16_t *scores, int32_t count) {
     int32_t stages = cascade->stage_count, any = 0;
     for (ptrdiff_t x = 0; x < count; x += LANES) {
         const lpd_fern *fern = cascade->ferns;
         const int32_t *at = offsets;
-        tally sum = tally_zero();
+        tally sums[LPD_FERN_VIEWS], best = tally_zero();
+        for (int view = 0; view < views; view++)
+            sums[view] = best;
         bytes out = splat(0);
-        for (int32_t stage = 0; stage < stages && !all(out); stage++) {
-            bytes votes = splat(0);
-            for (int i = 0; i < LPD_FERNS_PER_STAGE; i++, fern++, at += 2 * LPD_FERN_DEPTH)
-                votes = add(votes, vote(fern, at, windows + x));
-            sum = tally_add(sum, votes);
-            out = either(out, tally_below(sum, cascade->floors[stage]));
+        for (int32_t stage = 0; stage < stages && !all(out); stage++, fern += LPD_FERNS_PER_STAGE) {
+            bytes leaves[LPD_FERNS_PER_STAGE];
+            for (int i = 0; i < LPD_FERNS_PER_STAGE; i++, at += 2 * LPD_FERN_DEPTH)
+                leaves[i] = leaf_of(fern + i, at, windows + x);
+            for (int view = 0; view < views; view++) {
+                bytes votes = splat(0);
+                for (int i = 0; i < LPD_FERNS_PER_STAGE; i++)
+                    votes = add(votes, lookup(fern[i].votes[view], leaves[i]));
+                sums[view] = tally_add(sums[view], votes);
+                best = view ? tally_max(best, sums[view]) : sums[view];
+            }
+            out = either(out, tally_below(best, cascade->floors[stage]));
         }
-        tally_store(scores + x, sum, (int16_t)(cascade->floors[stages - 1] - 1), out);
+        tally_store(scores + x, best, (int16_t)(cascade->floors[stages - 1] - 1), out);
         any |= !all(out);
     }
     return any;
+}
+
+/* A copy of the loop for each number of views, so that their sums stay in registers. */
+KERNEL int32_t ferns(const lpd_ferns *cascade, const int32_t *offsets, const uint8_t *windows,
+                     uint16_t *scores, int32_t count) {
+    return cascade->view_count == 1
+               ? score_windows(cascade, 1, offsets, windows, scores, count)
+               : score_windows(cascade, LPD_FERN_VIEWS, offsets, windows, scores, count);
 }

@@ -91,6 +91,10 @@ OP tally tally_add(tally t, bytes v) {
                    V(add_epi16)(t.high, V(unpackhi_epi8)(v, splat(0)))};
 }
 
+OP tally tally_max(tally a, tally b) {
+    return (tally){V(max_epi16)(a.low, b.low), V(max_epi16)(a.high, b.high)};
+}
+
 OP bytes tally_below(tally t, int16_t floor) {
     bytes least = V(set1_epi16)(floor);
     return V(packs_epi16)(V(cmpgt_epi16)(least, t.low), V(cmpgt_epi16)(least, t.high));

@@ -1,14 +1,17 @@
-"""Real AdaBoost of ferns into a soft cascade. Samples are uint8 arrays of (features, samples), valued 0 to 127."""
+"""Real AdaBoost of ferns into a soft cascade. Samples are uint8 arrays of (features, samples), valued 0 to 127.
+
+With several views this is vector boosting: a positive has to win in its own view, and a negative to lose in all.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Callable
+from collections.abc import Iterator
+from typing import Callable, NamedTuple
 
 import numpy as np
 
 from .._native import lib
-from .records import STAGE
+from .records import STAGE, view_count
 
 # Draws that many candidate tests, as rows of two feature numbers.
 DrawPairs = Callable[[np.random.Generator, int], np.ndarray]
@@ -16,98 +19,123 @@ DrawPairs = Callable[[np.random.Generator, int], np.ndarray]
 NO_STAGES = np.zeros(0, STAGE)
 NEUTRAL_VOTE = 32
 _VOTE_UNIT = 32  # votes for a factor of e in a sample's weight
-_SHRINKAGE = 0.55
-_HEAVIEST = 12  # times the mean weight: wrong labels must not take over
-_BINS = 128  # of two differences each
+_BINS, _BIN_WIDTH = 64, 4  # of a test's difference
+_LEAST_WEIGHT = 0.002  # in a leaf, so that an empty one gets a finite vote
+
+
+class Boosting(NamedTuple):
+    pool: int  # tests that each fern chooses among,
+    batch: int  # by this many samples of each class, drawn by weight
+    shrinkage: float = 0.55
+    heaviest: float = 12  # times the mean weight: wrong labels must not take over
 
 
 def grow(
     stages: np.ndarray,
     positives: np.ndarray,
     negatives: np.ndarray,
-    pass_rates: Iterable[float],
+    count: int,
     draw_pairs: DrawPairs,
     rng: np.random.Generator,
-    *,
-    pool: int = 800,
-    batch: int = 5000,
+    how: Boosting,
+    views: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Adds a stage for each pass rate: the share of the remaining negatives that its floor lets through.
-
-    Each fern chooses among `pool` tests, by `batch` samples of each class drawn by weight.
-    """
-    classes = positives, negatives
-    sums, alive = map(list, zip(*(score(stages, samples) for samples in classes)))
-    pairs = draw_pairs(rng, pool)
-    for pass_rate in pass_rates:
-        stage = np.zeros(1, STAGE)
-        for fern in stage["ferns"][0]:
-            weights = [_weights(sign * total, live) for sign, total, live in zip((-1, 1), sums, alive)]
-            drawn = [np.sort(rng.choice(len(w), batch, p=w)) for w in weights]
-            fern["tests"], ranking = _choose_tests(classes, drawn, pairs)
-            pairs = np.concatenate([pairs[ranking[: pool // 5]], draw_pairs(rng, pool - pool // 5)])
-            leaves = [_leaves(fern["tests"], samples) for samples in classes]
-            yes, no = (np.bincount(leaf, w, 16) + 0.002 for leaf, w in zip(leaves, weights))
-            votes = np.rint(NEUTRAL_VOTE + _VOTE_UNIT * _SHRINKAGE * np.log(yes / no) / 2)
-            fern["votes"] = votes.clip(0, lib.LPD_MAX_VOTE)
-            sums = [total + fern["votes"][leaf] for total, leaf in zip(sums, leaves)]
-        stage["floor"] = _floor(sums[0][alive[0]], sums[1][alive[1]], pass_rate)
-        alive = [live & (total >= stage["floor"]) for total, live in zip(sums, alive)]
-        stages = np.concatenate([stages, stage])
-    return stages
+    """Adds `count` stages, with floors of 0. `views` has each positive's."""
+    classes, all_views = (positives, negatives), view_count(stages)
+    own = np.zeros(positives.shape[1], int) if views is None else views
+    # A case is a sample in one view. `cases` has the sample and the view of each.
+    cases = (np.arange(len(own)), own), np.divmod(np.arange(negatives.shape[1] * all_views), all_views)
+    sums = [_final_sums(stages, samples)[case] for samples, case in zip(classes, cases)]
+    pairs, added = draw_pairs(rng, how.pool), np.zeros(count, stages.dtype)
+    for fern in (fern for stage in added for fern in stage["ferns"]):
+        weights = [_weights(sign * total, how.heaviest) for sign, total in zip((-1, 1), sums)]
+        drawn = [_draw(w, how.batch, rng) for w in weights]
+        samples, seen_as = ([case[part][chosen] for case, chosen in zip(cases, drawn)] for part in (0, 1))
+        fern["tests"], ranking = _choose_tests(classes, samples, np.concatenate(seen_as), pairs)
+        pairs = np.concatenate([pairs[ranking[: how.pool // 5]], draw_pairs(rng, how.pool - how.pool // 5)])
+        cells = [16 * view + leaves_of(fern["tests"], x).take(sample) for x, (sample, view) in zip(classes, cases)]
+        yes, no = (np.bincount(cell, w, 16 * all_views) + _LEAST_WEIGHT / all_views for cell, w in zip(cells, weights))
+        votes = np.rint(NEUTRAL_VOTE + _VOTE_UNIT * how.shrinkage * np.log(yes / no) / 2).clip(0, lib.LPD_MAX_VOTE)
+        fern["votes"] = votes.reshape(all_views, 16)
+        sums = [total + votes.astype(np.int16).take(cell) for total, cell in zip(sums, cells)]
+    return np.concatenate([stages, added])
 
 
-def score(stages: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's sum of votes, and whether it clears every floor."""
-    sums, alive = np.zeros(samples.shape[1], np.int32), np.ones(samples.shape[1], bool)
-    for stage in stages:
-        for fern in stage["ferns"]:
-            sums += fern["votes"][_leaves(fern["tests"], samples)]
-        alive &= sums >= stage["floor"]
-    return sums, alive
+def score(stages: np.ndarray, samples: np.ndarray, tier: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's sum of votes in its best view, and whether it clears every floor of that tier."""
+    best, alive = np.zeros(samples.shape[1], np.int16), np.ones(samples.shape[1], bool)
+    for floors, sums in zip(stages["floors"], _running_sums(stages, samples)):
+        best = sums.max(1)
+        alive &= best >= floors[tier]
+    return best, alive
 
 
-def _leaves(tests: np.ndarray, samples: np.ndarray) -> np.ndarray:
+def floors_keeping(stages: np.ndarray, samples: np.ndarray, shares: np.ndarray, first: int = 0) -> np.ndarray:
+    """The floors, for each stage and tier, that leave at least `shares` of the samples. Those before `first` stay."""
+    floors = stages["floors"].copy()
+    alive = np.ones((floors.shape[1], samples.shape[1]), bool)
+    for index, sums in enumerate(_running_sums(stages, samples)):
+        best = sums.max(1)
+        for tier, live in enumerate(alive):
+            if index >= first:
+                wanted, left = int(np.ceil(shares[index, tier] * len(live))), np.sort(best[live])
+                floors[index, tier] = left[-wanted] if wanted <= len(left) else left[0] if len(left) else 0
+            live &= best >= floors[index, tier]
+    return floors
+
+
+def leaves_of(tests: np.ndarray, samples: np.ndarray) -> np.ndarray:
     leaves = np.zeros(samples.shape[1], np.uint8)
     for first, second, threshold in tests.tolist():
         leaves = 2 * leaves + ((samples[first] - samples[second]).view(np.int8) > threshold)
     return leaves
 
 
-def _weights(wrongness: np.ndarray, alive: np.ndarray) -> np.ndarray:
-    """Samples that are out carry no weight, unless none is left."""
-    alive = alive if alive.any() else ~alive
-    weights = np.exp(np.minimum(wrongness - wrongness[alive].max(), 0) / _VOTE_UNIT) * alive
+def _running_sums(stages: np.ndarray, samples: np.ndarray) -> Iterator[np.ndarray]:
+    """After each stage, the sums of votes by sample and view."""
+    sums = np.zeros((samples.shape[1], view_count(stages)), np.int16)
+    for stage in stages:
+        for fern in stage["ferns"]:
+            sums += fern["votes"].T.take(leaves_of(fern["tests"], samples), 0)
+        yield sums
+
+
+def _final_sums(stages: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    *_, sums = np.zeros((samples.shape[1], view_count(stages)), np.int16), *_running_sums(stages, samples)
+    return sums
+
+
+def _weights(wrongness: np.ndarray, heaviest: float) -> np.ndarray:
+    weights = np.exp((wrongness - wrongness.max()).clip(-80 * _VOTE_UNIT) / np.float32(_VOTE_UNIT))
     for _ in range(3):
-        weights = np.minimum(weights, _HEAVIEST * weights[alive].mean())
+        np.minimum(weights, heaviest * weights.mean(), out=weights)
     return np.asarray(weights / weights.sum())
 
 
-def _floor(positives: np.ndarray, negatives: np.ndarray, pass_rate: float) -> int:
-    """Whatever the rate asked for, one stage never costs more than a twentieth of the positives."""
-    wanted = np.quantile(negatives, 1 - pass_rate) + 1 if len(negatives) and pass_rate < 1 else 0
-    return int(min(wanted, np.quantile(positives, 0.05))) if len(positives) else 0
+def _draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Systematic resampling, which is less noisy than independent draws."""
+    edges = np.cumsum(weights, dtype=float)
+    return np.searchsorted(edges, (np.arange(count) + rng.random()) / count * edges[-1])
 
 
 def _choose_tests(
-    classes: tuple[np.ndarray, np.ndarray], drawn: list[np.ndarray], pairs: np.ndarray
+    classes: tuple[np.ndarray, np.ndarray], drawn: list[np.ndarray], views: np.ndarray, pairs: np.ndarray
 ) -> tuple[list[tuple[int, int, int]], np.ndarray]:
     """Greedily, the tests that leave the least Bhattacharyya overlap; and the pairs, the most useful first."""
     columns = {
         feature: np.concatenate([samples[feature].take(chosen) for samples, chosen in zip(classes, drawn)])
         for feature in np.unique(pairs).tolist()
     }
-    bins = [(columns[first] - columns[second] + np.uint8(127)) >> 1 for first, second in pairs.tolist()]
-    cell = np.repeat([0, 1], [len(chosen) for chosen in drawn])  # 2 * leaf + class
-    tests = []
+    bins = [(columns[first] - columns[second] + np.uint8(128)) // _BIN_WIDTH for first, second in pairs.tolist()]
+    label, leaf, tests = np.repeat([0, 1], [len(chosen) for chosen in drawn]), views, []
     for depth in range(lib.LPD_FERN_DEPTH):
-        start, size = cell * _BINS, _BINS * 2 << depth
+        start, size = (2 * leaf + label) * _BINS, 2 * _BINS * (int(views.max()) + 1) << depth
         counts = np.array([np.bincount(start + row, minlength=size) for row in bins], np.float32)
         below = counts.reshape(len(pairs), -1, 2, _BINS).cumsum(3)
         overlap = sum(
             np.sqrt((side[:, :, 0] + 2) * (side[:, :, 1] + 2)).sum(1) for side in (below, below[..., -1:] - below)
         )
         best, last_bin = divmod(int(np.argmin(overlap)), _BINS)
-        tests.append((int(pairs[best, 0]), int(pairs[best, 1]), min(2 * last_bin - 126, 127)))
-        cell = (cell >> 1 << 2) + 2 * (bins[best] > last_bin) + (cell & 1)
+        tests.append((int(pairs[best, 0]), int(pairs[best, 1]), _BIN_WIDTH * (last_bin + 1) - 129))
+        leaf = 2 * leaf + (bins[best] > last_bin)
     return tests, np.argsort(np.min(overlap, axis=1), kind="stable")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-import pickle
+import io
 import sys
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Callable, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from .._io.files import write_atomically
@@ -40,28 +41,34 @@ class Job:
     def scaled(self, amount: int, least: int = 1) -> int:
         return max(round(amount * self.effort), least)
 
-    def stage(self, name: str, work: Callable[[], T]) -> T:
-        """The result of `work`, or the one that an interrupted run with the same inputs saved."""
-        result: T | None = self.restore(name)
-        if result is None:
+    def stage(self, name: str, work: Callable[[], Iterable[ArrayLike]]) -> list[np.ndarray]:
+        """The arrays that `work` gives, or those that an interrupted run with the same inputs saved."""
+        arrays = self.restore(name)
+        if arrays is None:
             start = time.monotonic()
-            result = work()
-            self.save(name, result)
+            arrays = {str(index): np.asarray(value) for index, value in enumerate(work())}
+            self.save(name, arrays)
             say(f"{name}: done in {time.monotonic() - start:.0f} s")
-        return result
+        return list(arrays.values())
 
-    def save(self, name: str, state: object) -> None:
+    def record(self, name: str, work: Callable[[], bytes]) -> bytes:
+        """A stage whose result is a record of the model file."""
+        return self.stage(name, lambda: [np.frombuffer(work(), np.uint8)])[0].tobytes()
+
+    def save(self, name: str, arrays: Mapping[str, Any]) -> None:
         self.checkpoints.mkdir(parents=True, exist_ok=True)
-        write_atomically(self._path(name), pickle.dumps(state))
+        np.savez(stream := io.BytesIO(), **arrays)
+        write_atomically(self._path(name), stream.getvalue())
 
-    def restore(self, name: str) -> Any:
+    def restore(self, name: str) -> dict[str, np.ndarray] | None:
         if not self._path(name).exists():
             return None
         say(f"{name}: resumed from {self._path(name)}")
-        return pickle.loads(self._path(name).read_bytes())
+        with np.load(self._path(name), allow_pickle=False) as arrays:
+            return dict(arrays)
 
     def _path(self, name: str) -> Path:
-        return self.checkpoints / f"{name}-{self._fingerprint}.pickle"
+        return self.checkpoints / f"{name}-{self._fingerprint}.npz"
 
     @cached_property
     def _fingerprint(self) -> str:

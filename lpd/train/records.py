@@ -15,9 +15,20 @@ KERNELS = lib.lpd_kernels_named(ffi.NULL)  # for calling the parts that core_par
 _PREAMBLE = struct.Struct("<4sIII")  # the magic number, the format's version, the length, the CRC of the rest
 _METHOD = struct.Struct("<8sf")  # its name and its threshold
 HEADER_BYTES = _PREAMBLE.size + _METHOD.size
-_FERN = np.dtype([("tests", "<i4", (lib.LPD_FERN_DEPTH, 3)), ("votes", "u1", 16)])
-STAGE = np.dtype([("ferns", _FERN, lib.LPD_FERNS_PER_STAGE), ("floor", "<i4")])
 _TAIL = np.dtype([("bias", "<i4"), ("scale", "<f4")])
+
+
+def stage_type(views: int = 1, tiers: int = 1) -> np.dtype:
+    """A stage of ferns. A test is (first feature, second feature, threshold)."""
+    fern = np.dtype([("tests", "<i4", (lib.LPD_FERN_DEPTH, 3)), ("votes", "u1", (views, 16))])
+    return np.dtype([("ferns", fern, lib.LPD_FERNS_PER_STAGE), ("floors", "<i4", (tiers,))])
+
+
+def view_count(stages: np.ndarray) -> int:
+    return int(stages["ferns"]["votes"].shape[-2])
+
+
+STAGE = stage_type()
 
 
 def ints(*values: int) -> bytes:
@@ -34,8 +45,7 @@ def model_file(method: str, threshold: float, body: bytes) -> bytes:
 
 
 def ferns_record(stages: np.ndarray) -> bytes:
-    """`stages` is an array of STAGE. A test is (first feature, second feature, threshold)."""
-    return ints(len(stages)) + stages.tobytes()
+    return ints(len(stages), view_count(stages), stages["floors"].shape[1]) + stages.tobytes()
 
 
 @dataclass(frozen=True)
@@ -73,8 +83,8 @@ def svm_record(degree: int, bias: float, vectors: Filters, centre: float = 0) ->
 class Fields:
     """Reads records in turn, from bytes that the core has already checked."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data, self._at = data, 0
+    def __init__(self, data: bytes, version: int) -> None:
+        self._data, self._at, self.version = data, 0, version
 
     def array(self, dtype: Any, count: int) -> np.ndarray:
         values = np.frombuffer(self._data, dtype, count, self._at)
@@ -88,7 +98,8 @@ class Fields:
         return list(self.array("<f4", count).tolist())
 
     def ferns(self) -> np.ndarray:
-        return self.array(STAGE, *self.ints(1))
+        count, *shape = self.ints(1 if self.version < 2 else 3)
+        return self.array(stage_type(*shape), count)
 
     def filters(self) -> Filters:
         outputs, inputs = self.ints(2)
@@ -98,13 +109,14 @@ class Fields:
 
 def read_header(data: bytes) -> tuple[float, Fields]:
     """A checked model file's threshold, and the records that follow it."""
-    return _METHOD.unpack_from(data, _PREAMBLE.size)[1], Fields(data[HEADER_BYTES:])
+    version = _PREAMBLE.unpack_from(data)[1]
+    return _METHOD.unpack_from(data, _PREAMBLE.size)[1], Fields(data[HEADER_BYTES:], version)
 
 
 def core_part(name: str, record: bytes, *arguments: int) -> Any:
     """One record as the core reads it: for "ferns", an `lpd_ferns *` from `lpd_ferns_read`. It frees itself."""
     data, part = ffi.from_buffer("uint8_t[]", record), ffi.new(f"lpd_{name} *")
-    reader = ffi.new("lpd_reader *", (data, len(record)))
+    reader = ffi.new("lpd_reader *", (data, len(record), lib.LPD_FORMAT_VERSION))
     getattr(lib, f"lpd_{name}_read")(part, reader, *arguments)
     owner = ffi.gc(part, lambda _: lib.lpd_reader_release(reader))
     check(reader.status, name)

@@ -32,13 +32,17 @@ static void draw_ferns(void) {
     for (size_t i = 0; i < sizeof each / sizeof *each; i++)
         for (int j = 0; j < 16; j++) {
             memset(each[i].thresholds[j % LPD_FERN_DEPTH], (int)random_below(256), 16);
-            each[i].votes[j] = (uint8_t)random_below(LPD_MAX_VOTE + 1);
+            for (int view = 0; view < LPD_FERN_VIEWS; view++)
+                each[i].votes[view][j] = (uint8_t)random_below(LPD_MAX_VOTE + 1);
         }
     for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++)
         offsets[i] = (int32_t)random_below(SIZE - PITCH);
     for (int i = 0; i < STAGES; i++)
         floors[i] = (int16_t)(110 * i + (int)random_below(130));
-    ferns = (lpd_ferns){STAGES, each, floors, NULL};
+    ferns = (lpd_ferns){.stage_count = STAGES,
+                        .view_count = random_below(2) ? LPD_FERN_VIEWS : 1,
+                        .ferns = each,
+                        .floors = floors};
 }
 
 static void draw_filters(int extreme) {

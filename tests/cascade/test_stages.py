@@ -11,7 +11,7 @@ from lpd.frames import image_view
 from lpd.train import boosting
 from lpd.train.cascade.model import Cascade, Lens, Refiner
 from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
-from lpd.train.records import STAGE, Filters
+from lpd.train.records import STAGE, Filters, stage_type
 
 
 def noise(*shape, seed=0):
@@ -116,23 +116,63 @@ def shipped():
     return Cascade.read(read_model("cascade"))
 
 
-def test_ferns_score_as_the_booster_does(shipped, scene):
-    search = Search(shipped.ferns)
-    search.scan(scene)
-    passed = 0
-    for level in range(2, len(search.steps)):
-        scores = search.scores(level)
-        rows, columns = (index.ravel().tolist() for index in np.indices(scores.shape))
-        sums, alive = boosting.score(shipped.ferns, search.features(level, rows, columns).T)
-        assert np.array_equal(scores.ravel(), alive * (sums - shipped.ferns["floor"][-1] + 1))
-        passed += alive.sum()
-    assert passed
+def random_ferns(rng, views, tiers):
+    ferns = np.zeros(6, stage_type(views, tiers))
+    tests, votes = ferns["ferns"]["tests"], ferns["ferns"]["votes"]
+    tests[...] = rng.integers((0, 0, -9), (lib.LPD_WINDOW_FEATURES, lib.LPD_WINDOW_FEATURES, 9), tests.shape)
+    votes[...] = rng.integers(lib.LPD_MAX_VOTE + 1, size=votes.shape)
+    ferns["floors"] = 130 * np.arange(1, 7)[:, None] - 20 * np.arange(tiers)
+    return ferns
+
+
+def reference_scores(ferns, features, tier):
+    first, second, threshold = np.moveaxis(ferns["ferns"]["tests"], -1, 0)
+    leaves = (features[:, first].astype(int) - features[:, second] > threshold) @ [8, 4, 2, 1]
+    votes = np.take_along_axis(ferns["ferns"]["votes"][None], leaves[..., None, None], -1)[..., 0]
+    over = votes.astype(int).sum(2).cumsum(1).max(2) - ferns["floors"][:, tier]
+    return (over >= 0).all(1) * (over[:, -1] + 1)
+
+
+@pytest.mark.parametrize(("views", "tiers"), [(1, 1), (4, 1), (4, 4)])
+def test_ferns_take_the_best_view_under_the_levels_own_floors(scene, views, tiers):
+    ferns = random_ferns(np.random.default_rng(views), views, tiers)
+    search, passed = Search(ferns), []
+    search.scan(np.ascontiguousarray(scene[::4, ::4]))
+    for level in range(len(search.steps)):
+        scores, tier = search.scores(level), min(level, tiers - 1)
+        features = search.features(level, *(index.ravel().tolist() for index in np.indices(scores.shape)))
+        assert np.array_equal(scores.ravel(), reference_scores(ferns, features, tier))
+        sums, alive = boosting.score(ferns, features.T, tier)
+        assert np.array_equal(scores.ravel(), alive * (sums - ferns["floors"][-1, tier] + 1))
+        passed += alive.tolist()
+    assert 0 < np.mean(passed) < 1
+
+
+def test_floors_keep_the_shares_asked_for():
+    rng = np.random.default_rng(0)
+    ferns, samples = random_ferns(rng, 4, 2), rng.integers(128, size=(lib.LPD_WINDOW_FEATURES, 3000), dtype=np.uint8)
+    shares = np.array([0.6, 0.9]) ** np.arange(1, 7)[:, None]
+    ferns["floors"] = boosting.floors_keeping(ferns, samples, shares)
+    for (index, tier), share in np.ndenumerate(shares):
+        assert share <= boosting.score(ferns[: index + 1], samples, tier)[1].mean() < share + 0.025
+
+
+@pytest.mark.parametrize("weight", [0, 6, 16])
+def test_the_first_proposal_is_the_peak_with_the_most_around_it(scene, weight):
+    search, best = Search(random_ferns(np.random.default_rng(0), 4, 2), weight), []
+    search.scan(np.ascontiguousarray(scene[::4, ::4]))
+    for level in range(len(search.steps)):
+        scores = search.scores(level).astype(int)
+        around = np.lib.stride_tricks.sliding_window_view(np.pad(scores, 1), (3, 3)).reshape(*scores.shape, 9)
+        peaks = (scores > around[..., :4].max(2)) & (scores >= around[..., 5:].max(2))
+        best.append((peaks * (scores + (around.sum(2) - scores) * weight // 16)).max())
+    assert next(search.proposals(1)).score == max(best)
 
 
 def test_the_best_proposal_is_on_the_plate(shipped, scene, scene_box):
     search = Search(shipped.ferns)
     search.scan(scene)
-    ((_, centre),) = search.proposals(1)
+    centre = next(search.proposals(1)).centre
     assert np.all(abs(np.subtract(centre, scene_box[:2]) / scene_box[2:] - 0.5) < 0.3)
 
 
@@ -146,8 +186,20 @@ def test_the_booster_finds_a_planted_rule():
         return rng.integers(12, size=(count, 2))
 
     classes = samples[:, truth & train], samples[:, ~truth & train]
-    stages = boosting.grow(boosting.NO_STAGES, *classes, [0.5, 0.02], pairs, rng, pool=200, batch=1000)
+    stages = boosting.grow(boosting.NO_STAGES, *classes, 2, pairs, rng, boosting.Boosting(200, 1000))
+    stages["floors"] = boosting.floors_keeping(stages, classes[1], np.array([[0.5], [0.01]]))
     assert (boosting.score(stages, samples[:, ~train])[1] == truth[~train]).mean() > 0.96
+
+
+def test_each_view_learns_its_own_kind():
+    rng = np.random.default_rng(0)
+    negatives, positives = rng.integers(40, 80, (2, 6, 2000), np.uint8)
+    views = np.arange(2000) % 4
+    positives[views, np.arange(2000)] += 40
+    stages, how = np.zeros(0, stage_type(4)), boosting.Boosting(100, 2000)
+    stages = boosting.grow(stages, positives, negatives, 3, lambda r, n: r.integers(6, size=(n, 2)), rng, how, views)
+    sums = sum(f["votes"].astype(int)[:, boosting.leaves_of(f["tests"], positives)] for f in stages["ferns"].ravel())
+    assert (sums.argmax(0) == views).mean() > 0.97
 
 
 def test_camshift_takes_the_shape_of_a_tilted_bar():

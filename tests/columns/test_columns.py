@@ -213,7 +213,7 @@ def test_a_look_scores_and_moves_as_the_trainer_does(shipped, scene):
     def check(after):
         boxes, features = before.pop()
         sums, alive = boosting.score(shipped.looks[0].verdict, features)
-        assert np.array_equal(after["score"], alive * (sums + 1 - shipped.looks[0].verdict["floor"][-1]))
+        assert np.array_equal(after["score"], alive * (sums + 1 - shipped.looks[0].verdict["floors"][-1]))
         votes = np.array([boosting.score(side, features)[0] - 128 * len(side) for side in shipped.looks[0].sides])
         out = (votes.T / lib.LPD_VOTES_PER_SIDE).clip(-0.4, 2) * np.tile(boxes[:, 2:], 2)
         level = probe.work.level.plane

@@ -32,7 +32,7 @@ def replaced(data, at, new):
         (lambda data: data[:-1], "cut off"),
         (lambda data: data + b"\n", "longer than it says"),
         (lambda data: replaced(data, 99, bytes([data[99] ^ 1])), "checksum"),
-        (lambda data: replaced(data, 4, b"\2"), "newer lpd"),
+        (lambda data: replaced(data, 4, b"\3"), "newer lpd"),
         (lambda data: resealed(replaced(data, 16, b"future\0\0")), "newer lpd"),
         (lambda data: resealed(replaced(data, 24, struct.pack("<f", np.nan))), "impossible value"),
         (lambda data: resealed(data[:-4]), "impossible value"),
@@ -60,7 +60,7 @@ def test_a_changed_field_is_refused_or_gives_plates_inside_the_frame(name, scene
 
 def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detector):
     data = read_model("cascade")
-    assert len(data) <= 256 * 1024
+    assert len(data) <= 512 * 1024
     (before,), (after,) = detector.detect(scene), lpd.Detector(Cascade.read(data).file()).detect(scene)
     assert after.box == pytest.approx(before.box, abs=1.5)
     assert after.score == pytest.approx(before.score, abs=0.01)

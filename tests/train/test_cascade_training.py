@@ -13,13 +13,13 @@ from lpd.evaluate import evaluate
 from lpd.labels import read_folder
 from lpd.model import read_model
 from lpd.train.cascade import adapting, ferns, rounds, trainer
-from lpd.train.cascade.harvest import NO_PLATE, PLATE, UNIT_CORNERS, harvest
-from lpd.train.cascade.learner import Learner
+from lpd.train.cascade.mining import NO_PLATE, PLATE, UNIT_CORNERS, mine_samples
 from lpd.train.cascade.model import Cascade
 from lpd.train.cascade.network import Network, geometry_loss
+from lpd.train.cascade.network_trainer import NetworkTrainer
 from lpd.train.cascade.stages import CoreRefiner
 from lpd.train.job import Job
-from lpd.train.render import Kind, Stock, demo_scene, rendered_tile
+from lpd.train.render import Kind, Scene, Stock, demo_scene, rendered_tile
 
 
 @pytest.fixture(scope="module")
@@ -49,12 +49,11 @@ def shipped():
 @pytest.fixture(scope="module")
 def samples(shipped):
     rng = np.random.default_rng(0)
-    return harvest(shipped, [rendered_tile(rng, Stock([])) for _ in range(40)], rng)
+    return mine_samples(shipped, [rendered_tile(rng, Stock([])) for _ in range(40)], rng)
 
 
 def test_a_model_trained_afresh_finds_plates(job, monkeypatch):
-    monkeypatch.setattr(ferns, "ROUNDS", (2, 4))
-    monkeypatch.setattr(ferns, "RANKING_ROUNDS", (2, 6))
+    monkeypatch.setattr(ferns, "ROUNDS", (2, 6))
     monkeypatch.setattr(trainer, "JUDGE", (trainer.JUDGE[0], trainer.SCOUT[1]))
     job = replace(job, effort=0.01)
     assert evaluate(lpd.Detector(trainer.train(job)), job.val).recall() >= 0.75
@@ -95,12 +94,12 @@ def test_the_core_follows_pytorch(shipped, samples):
 
 def test_export_folds_batch_norm(samples):
     torch.manual_seed(0)
-    learner = Learner(Network(*trainer.SCOUT), 1000)
-    learner.add(samples[0])
-    learner.learn(np.full(40, 3e-3), np.random.default_rng(0))
+    learning = NetworkTrainer(Network(*trainer.SCOUT), 1000)
+    learning.add(samples[0])
+    learning.learn(np.full(40, 3e-3), np.random.default_rng(0))
     crops = samples[0]["crop"]
     with torch.no_grad():
-        exported, original = Network.of(learner.refiner())(crops), learner.network(crops)
+        exported, original = Network.of(learning.refiner())(crops), learning.network(crops)
     assert original[1].std() > 0.1
     assert all(torch.allclose(a, b, atol=1e-3) for a, b in zip(exported, original))
 
@@ -112,6 +111,25 @@ def test_labels_are_in_the_crops_coordinates(shipped, samples):
     before, after = abs(UNIT_CORNERS - plates["corners"]), abs(found - plates["corners"])
     assert np.median(after[before > 0.1]) < np.median(before[before > 0.1]) / 2
     assert (samples[1]["label"] == NO_PLATE).any()
+
+
+def test_an_unlabelled_plate_is_no_negative_unless_the_labels_are_said_to_be_complete(shipped):
+    pixels = np.ascontiguousarray(demo_scene(np.random.default_rng(0), 320, 240)[0][..., 1])
+
+    def plates_as_negatives(complete):
+        _, samples = mine_samples(shipped, [Scene(pixels, [], complete)], np.random.default_rng(0))
+        assert len(samples)
+        return ((samples["label"] == NO_PLATE) & (samples["error"] > 0.9)).sum()
+
+    assert plates_as_negatives(True) > plates_as_negatives(False) == 0
+
+
+def test_checkpoints_hold_arrays_and_never_run_code(job):
+    assert job.stage("numbers", lambda: [[1, 2], 3])[0].tolist() == [1, 2]
+    assert job.stage("numbers", lambda: [])[1] == 3
+    np.savez(next(job.checkpoints.glob("numbers-*")), np.array([print], object))
+    with pytest.raises(ValueError, match="Object arrays"):
+        job.stage("numbers", lambda: [])
 
 
 def test_a_box_allows_any_tilt_and_a_loose_one_teaches_nothing(samples):

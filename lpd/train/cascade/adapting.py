@@ -16,18 +16,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..._native import lib
-from ..boosting import grow, score
+from ..boosting import NEUTRAL_VOTE, floors_keeping, grow
 from ..job import Job
+from ..records import view_count
 from ..render import Stock, decoy_tile, real_tile, rendered_tile, street
-from .ferns import draw_pairs, mine_windows, plate_windows
-from .harvest import NO_PLATE, PLATE, REHEARSED, harvest
-from .learner import Learner
+from .ferns import boosting, draw_pairs, mine_windows, plate_windows
+from .mining import NO_PLATE, PLATE, REHEARSED, mine_samples
 from .model import Cascade, Refiner
 from .network import Network, geometry_loss
-from .rounds import Course, run_rounds
+from .network_trainer import NetworkTrainer
+from .rounds import TrainState, run_rounds
 
 ROUNDS, STEPS, PEAK_RATE, POOL = 8, 120, 2e-4, 60000
 NEW_STAGES = 8
+_KEPT_WINDOWS = 0.8  # of those on the site's plates
 # The margins that the site's plates are raised to, and its false boxes lowered to. Lowering costs other plates, so it
 # goes no further than it must, and is left to the judge.
 _PLATE_MARGIN, _FALSE_MARGIN = 4.0, -0.5
@@ -35,37 +37,42 @@ _PLATE_MARGIN, _FALSE_MARGIN = 4.0, -0.5
 
 def adapt(job: Job, base: Cascade, stock: Stock, has_plates: bool) -> Cascade:
     if has_plates:
-        base = replace(base, ferns=job.stage("ferns", partial(_adapt_ferns, job, base.ferns, stock)))
-    course = Course(base, _learner(base.scout, math.inf), _learner(base.judge, _FALSE_MARGIN))
-    reap = partial(_reap, job, stock, has_plates)
-    return run_rounds(job, course, reap, ROUNDS, job.scaled(STEPS), PEAK_RATE).current()
+        (ferns,) = job.stage("ferns", lambda: [_adapt_ferns(job, base.ferns, stock)])
+        base = replace(base, ferns=ferns)
+    state = TrainState(base, _trainer(base.scout, math.inf), _trainer(base.judge, _FALSE_MARGIN))
+    mine = partial(_mine, job, stock, has_plates)
+    run_rounds(job, state, mine, ROUNDS, job.scaled(STEPS), PEAK_RATE)
+    return state.model()
 
 
 def _adapt_ferns(job: Job, ferns: np.ndarray, stock: Stock) -> np.ndarray:
     """Lowers the floors until most of the site's plates pass, then adds stages that rank them well."""
     rng, count = job.rng("ferns"), job.scaled(5000, 200)
-    own = plate_windows(real_tile(rng, stock) for _ in range(count))
-    general = plate_windows(rendered_tile(rng, stock) for _ in range(count))
-    ferns, sums = ferns[: lib.LPD_MAX_STAGES - NEW_STAGES].copy(), np.zeros(own.shape[1], np.int32)
-    for index in range(len(ferns)):
-        sums += score(ferns[index : index + 1], own)[0]
-        ferns["floor"][index] = min(ferns["floor"][index], np.quantile(sums, 0.2))
+    own, own_views = plate_windows(real_tile(rng, stock) for _ in range(count))
+    general, general_views = plate_windows(rendered_tile(rng, stock) for _ in range(count))
+    ferns = ferns[: lib.LPD_MAX_STAGES - NEW_STAGES].copy()
+    lowered = floors_keeping(ferns, own, np.full(ferns["floors"].shape, _KEPT_WINDOWS))
+    ferns["floors"] = np.minimum(ferns["floors"], lowered)
     negatives = mine_windows(ferns, [street(rng, stock) for _ in range(count // 5)], 4 * count, rng)
-    rates = [0.85] * NEW_STAGES
-    return grow(ferns, np.hstack([own, general]), negatives, rates, draw_pairs, rng, pool=job.scaled(900, 100))
+    positives, views = np.hstack([own, general]), np.concatenate([own_views, general_views]) % view_count(ferns)
+    grown = grow(ferns, positives, negatives, NEW_STAGES, draw_pairs, rng, boosting(job, 900), views)
+    # A window that the new stages are indifferent to stays as far over each tier's floor as it was.
+    neutral = NEUTRAL_VOTE * lib.LPD_FERNS_PER_STAGE * np.arange(1, NEW_STAGES + 1)
+    grown["floors"][len(ferns) :] = ferns["floors"][-1] + neutral[:, None]
+    return grown
 
 
-def _reap(job: Job, stock: Stock, has_plates: bool, model: Cascade, rng: np.random.Generator) -> list[np.ndarray]:
+def _mine(job: Job, stock: Stock, has_plates: bool, model: Cascade, rng: np.random.Generator) -> list[np.ndarray]:
     site = [street] * job.scaled(120, 10) + [real_tile] * job.scaled(300, 10) * has_plates
     general = [rendered_tile] * job.scaled(450, 10) + [decoy_tile] * job.scaled(150, 10)
-    taught, held = (harvest(model, (draw(rng, stock) for draw in kinds), rng) for kinds in (site, general))
+    taught, held = (mine_samples(model, (draw(rng, stock) for draw in kinds), rng) for kinds in (site, general))
     for samples in held:
         samples["label"], samples["error"] = REHEARSED, 0
     return [np.concatenate(pair, dtype=pair[0].dtype) for pair in zip(taught, held)]
 
 
-def _learner(refiner: Refiner, false_margin: float) -> Learner:
-    return Learner(Network.of(refiner), POOL, partial(_loss, Network.of(refiner), false_margin), decay=0)
+def _trainer(refiner: Refiner, false_margin: float) -> NetworkTrainer:
+    return NetworkTrainer(Network.of(refiner), POOL, partial(_loss, Network.of(refiner), false_margin), decay=0)
 
 
 def _loss(teacher: Network, false_margin: float, corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:

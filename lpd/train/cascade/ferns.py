@@ -2,102 +2,105 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..._native import lib
-from ..boosting import NO_STAGES, grow, score
+from ..boosting import Boosting, floors_keeping, grow, score
 from ..job import Job, progress, say
-from ..records import STAGE
+from ..records import STAGE, stage_type, view_count
 from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
-from ..render.scene import bounds, centre, size_of
+from ..render.scene import bounds, carry, centre, sides, size_of
 from .stages import Search
 
-ROUNDS = (1, 2, 4, 8, 14, 24, 40, 64)  # the stages there are after each round of mining
-RANKING_ROUNDS = (6, 14, 28, 48, 72, 96)
-_RANKING_DECAY = 0.95  # the survivors fall with this power of the stage count
-_RAISES = (5, 12, 60, 95), (0, 10, 18, 0)  # stages, and the votes added to their floors
+ROUNDS = (2, 6, 14, 26, 42, 60, 80, 100, 120)  # the stages there are after each round of mining
+# A schedule (a, b) lets a * n ** -b of the plate-free windows survive n stages.
+_MINING_SCHEDULE = 0.4, 1.0
+# One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
+_SCHEDULES = (0.25, 1.25), (0.3, 1.15), (0.4, 1.05), (0.5, 1.0), (0.6, 0.9), (0.7, 0.8)
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
-_EXCUSED_SIZES = (9, 38)
+_EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
+_WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)
+_ROLLED_DEGREES, _WIDE_ASPECT = 12, 2.3
 _ZERO_FEATURE = (lib.LPD_PLANES - 1) * lib.LPD_WINDOW_COLUMNS
 _PASS_ALL = np.zeros(1, STAGE)
 
 
-def survivors(stage_count: int) -> float:
-    """The share of plate-free windows left after that many stages. This schedule sets the search's speed."""
-    return float(0.25 * stage_count**-1.25) if stage_count else 1.0
-
-
 def train_ferns(job: Job, stock: Stock) -> np.ndarray:
-    rng = job.rng("ferns")
-    count = job.scaled(50000, 2000)
-    positives = _positives(rng, stock, count)
-    scenes = _negative_scenes(rng, stock, count // 8)
-    stages = NO_STAGES
+    """Their one tier of floors is a lenient one, for mining."""
+    rng, kinds = job.rng("ferns"), (real_tile, rendered_tile) * 10 + (real_tile, close_up)
+    tiles = (kinds[index % len(kinds)](rng, stock) for index in progress(range(job.scaled(60000, 1000)), "plates"))
+    positives, views = plate_windows(tiles)
+    stages, count = np.zeros(0, stage_type(lib.LPD_FERN_VIEWS)), job.scaled(130000, 2000)
+    scenes: list[Scene] = []
     for total in progress(ROUNDS, "ferns"):
-        negatives = mine_windows(stages, scenes, count, rng)
-        rates = [survivors(k + 1) / survivors(k) for k in range(len(stages), total)]
+        scenes += _negative_scenes(rng, stock, job.scaled(1100, 40))
+        negatives, first = mine_windows(stages, scenes, count, rng), len(stages)
         # Every window meets the first stages, so they are worth a wider search.
-        pool = job.scaled(2400 if total <= 8 else 900, 100)
-        stages = grow(stages, positives, negatives, rates, draw_pairs, rng, pool=pool, batch=min(count, 6000))
+        how = boosting(job, 2400 if total <= 14 else 800)
+        stages = grow(stages, positives, negatives, total - first, draw_pairs, rng, how, views)
+        shares = _survivors([_MINING_SCHEDULE], total)
+        stages["floors"] = floors_keeping(stages, negatives, shares / (shares[first - 1] if first else 1), first)
         say(f"ferns: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
     return stages
 
 
-def rank_ferns(job: Job, stock: Stock, first: np.ndarray) -> np.ndarray:
-    """Trains all but the first stages again, to rank what those pass rather than to reject it early.
-
-    No plate is given up on here, and every round mines fresh scenes.
-    """
-    rng, count = job.rng("ranking"), job.scaled(75000, 2000)
-    positives, stages = _positives(rng, stock, count), first[: RANKING_ROUNDS[0]]
-    for total in progress(RANKING_ROUNDS[1:], "ranking"):
-        negatives, start = mine_windows(stages, _negative_scenes(rng, stock, count // 14), count, rng), len(stages)
-        pool = job.scaled(900, 100)
-        stages = grow(
-            stages, positives, negatives, [1] * (total - start), draw_pairs, rng, pool=pool, batch=min(count, 6000)
-        )
-        sums, alive = score(stages[:start], negatives)
-        for index in range(start, total):
-            sums += score(stages[index : index + 1], negatives)[0]
-            left = (start / (index + 1)) ** _RANKING_DECAY
-            stages["floor"][index] = np.quantile(sums * alive, 1 - left)
-            alive &= sums >= stages["floor"][index]
-        say(f"ranking: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
-    return stages
+def boosting(job: Job, pool: int) -> Boosting:
+    """Many plates are beyond the ferns, so no sample may weigh much more than the rest."""
+    return Boosting(job.scaled(pool, 100), job.scaled(12000, 2000), shrinkage=1, heaviest=2.5)
 
 
-def tightened(ferns: np.ndarray) -> np.ndarray:
-    """Raises the middle floors. A window that barely clears them seldom ends among the few peaks that are examined."""
-    ferns = ferns.copy()
-    ferns["floor"] += np.interp(np.arange(len(ferns)), *_RAISES).astype(int)
-    return ferns
+def with_tiers(job: Job, stock: Stock, ferns: np.ndarray) -> np.ndarray:
+    """The ferns with floors for each level."""
+    rng = job.rng("floors")
+    streets = [street(rng, stock) for _ in range(job.scaled(1500, 40))]
+    windows = mine_windows(_PASS_ALL, streets, job.scaled(400000, 20000), rng)
+    tiered = np.zeros(len(ferns), stage_type(view_count(ferns), len(_SCHEDULES)))
+    tiered["ferns"] = ferns["ferns"]
+    tiered["floors"] = floors_keeping(tiered, windows, _survivors(_SCHEDULES, len(ferns)))
+    return tiered
 
 
-def _positives(rng: np.random.Generator, stock: Stock, count: int) -> np.ndarray:
-    kinds = (real_tile, rendered_tile) * 14 + (close_up,)
-    return plate_windows(kinds[index % len(kinds)](rng, stock) for index in progress(range(count), "plates"))
+def _survivors(schedules: Sequence[tuple[float, float]], stage_count: int) -> np.ndarray:
+    """By stage and schedule."""
+    first, decay = np.transpose(schedules)
+    return np.asarray(first * np.arange(1, stage_count + 1)[:, None] ** -decay)
 
 
 def _negative_scenes(rng: np.random.Generator, stock: Stock, count: int) -> list[Scene]:
-    return [(decoy_tile if index % 2 else street)(rng, stock) for index in progress(range(count), "streets")]
+    return [(street if index % 4 else decoy_tile)(rng, stock) for index in range(count)]
 
 
-def plate_windows(tiles: Iterable[Scene]) -> np.ndarray:
-    """The features of the window nearest to each tile's plate, on each level that suits its size."""
-    search, found = Search(_PASS_ALL), []
-    for tile in tiles:
-        if not tile.marks or not tile.marks[0].is_plate:
+def plate_windows(tiles: Iterable[Scene]) -> tuple[np.ndarray, np.ndarray]:
+    """The features and the view of the window nearest to each tile's plate, on each level that suits its size."""
+    search, found, views = Search(_PASS_ALL), [], []
+    for pixels, marks, _ in (each for tile in tiles for each in (tile, _mirrored(tile))):
+        if not marks or not marks[0].is_plate:
             continue
-        search.scan(tile.pixels)
-        corners = tile.marks[0].corners
+        search.scan(pixels)
+        corners = marks[0].corners
         for level, step in enumerate(search.steps):
             if PLATE_SIZES[0] <= size_of(corners) / step <= PLATE_SIZES[1]:
                 last = np.array(search.scores(level).shape[::-1]) - 1
                 column, row = np.rint(search.window_at(level, corners.mean(0))).clip(0, last).astype(int).tolist()
                 found.append(search.features(level, [row], [column]))
-    return _by_feature(found)
+                views.append(view_of(corners))
+    return _by_feature(found), np.array(views or [_WIDE])
+
+
+def _mirrored(tile: Scene) -> Scene:
+    height, width = tile.pixels.shape
+    marks = carry(tile.marks, np.diag([-1, 1]), np.array([width, 0]), width, height)
+    return Scene(np.ascontiguousarray(tile.pixels[:, ::-1]), marks, tile.complete)
+
+
+def view_of(corners: np.ndarray) -> int:
+    (x, y), (width, height) = corners[1] + corners[2] - corners[0] - corners[3], sides(corners)
+    if abs(math.degrees(math.atan2(y, x))) > _ROLLED_DEGREES:
+        return _ROLLED_RIGHT if y > 0 else _ROLLED_LEFT
+    return _WIDE if width > _WIDE_ASPECT * height else _SQUARE
 
 
 def mine_windows(stages: np.ndarray, scenes: Sequence[Scene], count: int, rng: np.random.Generator) -> np.ndarray:
@@ -124,7 +127,8 @@ def _plate_free(search: Search, scene: Scene) -> list[np.ndarray]:
         size, (left, top, right, bottom) = size_of(mark.corners), bounds(mark.corners)
         for level, (windows, step) in enumerate(zip(levels, search.steps)):
             if mark.kind is not Kind.DECOY and _EXCUSED_SIZES[0] < size / step < _EXCUSED_SIZES[1]:
-                reach = np.array([11, 8]) if mark.is_plate else np.array([right - left, bottom - top]) / step / 2 + 6
+                whole = np.array([right - left, bottom - top]) / step / 2 + 6
+                reach = np.array(_EXCUSED_REACH) if mark.is_plate else whole
                 middle = search.window_at(level, np.array(centre(mark.corners)))
                 low, high = (np.ceil(middle + way * reach / lib.LPD_WINDOW_STEP).clip(0).astype(int) for way in (-1, 1))
                 windows[low[1] : high[1], low[0] : high[0]] = False

@@ -6,14 +6,19 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ..records import HEADER_BYTES, Fields, Filters, ferns_record, floats, ints, model_file, svm_record
+from ..records import Fields, Filters, ferns_record, floats, ints, model_file, read_header, svm_record
 
 CROP_MEAN = 64
+NEIGHBOUR_WEIGHT = 6  # see lpd_proposer in csrc/cascade/proposals.h
+
+
+def proposer_record(ferns: np.ndarray, neighbour_weight: int) -> bytes:
+    return ints(neighbour_weight) + ferns_record(ferns)
 
 
 @dataclass(frozen=True)
 class Lens:
-    """A crop's size and what it shows: see lpd_lens in csrc/crop.h."""
+    """A crop's size and what it shows: see lpd_lens in csrc/imgproc/warp.h."""
 
     width: int
     height: int
@@ -57,19 +62,22 @@ class Cascade:
     scout: Refiner
     judge: Refiner
     threshold: float = 0.5
-    # How the search weighs its stages: see lpd_cascade in csrc/cascade.h.
-    patience: int = 18
-    vote_worth: float = 0.015
+    # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
+    patience: int = 28
+    vote_worth: float = 0.004
     scout_floor: float = 0
     scout_share: float = 0.28
+    neighbour_weight: int = NEIGHBOUR_WEIGHT
 
     def file(self) -> bytes:
         search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
-        body = search + ferns_record(self.ferns) + self.scout.record() + self.judge.record()
+        body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
         return model_file("cascade", self.threshold, body)
 
     @classmethod
     def read(cls, data: bytes) -> Cascade:
-        fields = Fields(data[HEADER_BYTES - 4 :])
-        (threshold,), (patience,), search = fields.floats(1), fields.ints(1), fields.floats(3)
-        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, patience, *search)
+        threshold, fields = read_header(data)
+        (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
+        (neighbour_weight,) = [0] if fields.version < 2 else fields.ints(1)
+        parts = fields.ferns(), Refiner.read(fields), Refiner.read(fields)
+        return cls(*parts, threshold, patience, vote_worth, scout_floor, scout_share, neighbour_weight)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ..records import Filters
 from ..render import Kind
-from .harvest import UNIT_CORNERS, UNSURE
+from .mining import UNIT_CORNERS, UNSURE
 from .model import CROP_MEAN, Lens, Refiner
 
 _UNIT = 32  # of the core's activations, for one of PyTorch's

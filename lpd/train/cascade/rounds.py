@@ -1,4 +1,4 @@
-"""Mining and learning in turns: a second process harvests the next round's samples while this one learns."""
+"""Mining and learning in turns: a second process mines the next round's samples while this one learns."""
 
 from __future__ import annotations
 
@@ -11,48 +11,59 @@ from typing import Callable
 import numpy as np
 
 from ..job import Job, progress, say
-from .learner import Learner
 from .model import Cascade
+from .network_trainer import NetworkTrainer
 
-Reap = Callable[[Cascade, np.random.Generator], Sequence[np.ndarray]]  # a round's samples for scout and judge
+Mine = Callable[[Cascade, np.random.Generator], Sequence[np.ndarray]]  # a round's samples for scout and judge
 _CHECKPOINT_ROUNDS = 10
-_reap: list[Reap] = []  # in the harvesting process, which inherits the pictures instead of being sent them
+_inherited: list[Mine] = []  # in the mining process, which inherits the pictures instead of being sent them
 
 
 @dataclass
-class Course:
-    """Where training stands. `model` mines the next round, so it is one round behind the learners."""
-
-    model: Cascade
-    scout: Learner
-    judge: Learner
+class TrainState:
+    start: Cascade  # all but its refiners stays
+    scout: NetworkTrainer
+    judge: NetworkTrainer
     rounds_done: int = 0
 
-    def current(self) -> Cascade:
-        return replace(self.model, scout=self.scout.refiner(), judge=self.judge.refiner())
+    def model(self) -> Cascade:
+        return replace(self.start, scout=self.scout.refiner(), judge=self.judge.refiner())
+
+    def add(self, samples: Sequence[np.ndarray]) -> None:
+        self.scout.add(samples[0])
+        self.judge.add(samples[1])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"rounds done": np.array(self.rounds_done)}
+        for name, trainer in ("scout:", self.scout), ("judge:", self.judge):
+            arrays |= {name + key: value for key, value in trainer.arrays().items()}
+        return arrays
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        self.rounds_done = int(arrays["rounds done"])
+        for name, trainer in ("scout:", self.scout), ("judge:", self.judge):
+            trainer.load({key.removeprefix(name): value for key, value in arrays.items() if key.startswith(name)})
 
 
-def _harvest(model: Cascade, rng: np.random.Generator) -> Sequence[np.ndarray]:
-    return _reap[0](model, rng)
+def _mine(model: Cascade, rng: np.random.Generator) -> Sequence[np.ndarray]:
+    return _inherited[0](model, rng)
 
 
-def run_rounds(job: Job, course: Course, reap: Reap, rounds: int, steps: int, peak_rate: float) -> Course:
-    course = job.restore("refiners") or course
+def run_rounds(job: Job, state: TrainState, mine: Mine, rounds: int, steps: int, peak_rate: float) -> None:
+    if saved := job.restore("refiners"):
+        state.load(saved)
+    else:
+        state.add(mine(state.start, job.rng("mining")))
     done = np.linspace(0, 1, rounds * steps + 2)[1:-1].reshape(rounds, steps)
     rates = peak_rate * np.minimum(np.minimum(done / 0.02, 1), (1 - done) / 0.7)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _reap.append, (reap,)) as worker:
-        for number in progress(range(first := course.rounds_done, rounds), "refiners"):
-            if number == first:
-                pending = worker.submit(_harvest, course.model, job.rng("harvest", number))
-            learners = course.scout, course.judge
-            for learner, samples in zip(learners, pending.result()):
-                learner.add(samples)
-            course.model = course.current()
-            if number + 1 < rounds:
-                pending = worker.submit(_harvest, course.model, job.rng("harvest", number + 1))
-            scout, judge = (learner.learn(rates[number], job.rng("learn", number)) for learner in learners)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _inherited.append, (mine,)) as worker:
+        for number in progress(range(state.rounds_done, rounds), "refiners"):
+            last = number + 1 == rounds
+            pending = None if last else worker.submit(_mine, state.model(), job.rng("mining", number + 1))
+            scout, judge = (each.learn(rates[number], job.rng("learn", number)) for each in (state.scout, state.judge))
             say(f"round {number + 1}/{rounds}: loss {scout:.3f} for the scout, {judge:.3f} for the judge")
-            course.rounds_done += 1
-            if course.rounds_done % _CHECKPOINT_ROUNDS == 0 or course.rounds_done == rounds:
-                job.save("refiners", course)
-    return course
+            if pending:
+                state.add(pending.result())
+            state.rounds_done += 1
+            if last or state.rounds_done % _CHECKPOINT_ROUNDS == 0:
+                job.save("refiners", state.arrays())

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._native import check, ffi, lib
 from ...frames import image_view
-from ..records import KERNELS, core_part, ferns_record
-from .model import Refiner
+from ..records import KERNELS, core_part
+from .model import Refiner, proposer_record
 
 
 def _array(pointer: Any, dtype: type, count: int) -> np.ndarray:
     return np.frombuffer(ffi.buffer(pointer, count * np.dtype(dtype).itemsize), dtype)
 
 
+class Proposal(NamedTuple):
+    level: int
+    centre: tuple[float, float]
+    score: int = 0
+
+
 class Search:
     """The pyramid, the ferns' scores and the proposals of one picture after another."""
 
-    def __init__(self, ferns: np.ndarray) -> None:
-        self._ferns = core_part("ferns", ferns_record(ferns), lib.LPD_WINDOW_FEATURES)
+    def __init__(self, ferns: np.ndarray, neighbour_weight: int = 0) -> None:
+        self._proposer = core_part("proposer", proposer_record(ferns, neighbour_weight))
         self.pyramid = ffi.gc(ffi.new("lpd_pyramid *"), lambda p: lib.lpd_release(ffi.addressof(p, "memory")))
         self._proposals = ffi.gc(ffi.new("lpd_proposals *"), lib.lpd_proposals_release)
         self.steps: list[float] = []
@@ -30,7 +36,7 @@ class Search:
         image, _owner = image_view(pixels)
         largest = (image.width * image.height) ** 0.5
         check(lib.lpd_cascade_pyramid(self.pyramid, KERNELS, image, lib.LPD_WINDOW_PLATE, largest))
-        check(lib.lpd_proposals_scan(self._proposals, KERNELS, self._ferns, self.pyramid))
+        check(lib.lpd_proposals_scan(self._proposals, KERNELS, self._proposer, self.pyramid))
         self.steps = [self.pyramid.levels[level].step for level in range(self.pyramid.count)]
 
     def scores(self, level: int) -> np.ndarray:
@@ -53,13 +59,13 @@ class Search:
             lib.lpd_channels_window(channels, column, row, ffi.from_buffer("uint8_t[]", features))
         return out
 
-    def proposals(self, most: int) -> Iterator[tuple[int, tuple[float, float]]]:
-        """The level and centre of each, best first."""
+    def proposals(self, most: int) -> Iterator[Proposal]:
+        """Best first."""
         proposal = ffi.new("lpd_proposal *")
         for _ in range(most):
             if not lib.lpd_proposals_next(self._proposals, self.pyramid, proposal):
                 return
-            yield proposal.level, (proposal.centre.x, proposal.centre.y)
+            yield Proposal(proposal.level, (proposal.centre.x, proposal.centre.y), proposal.score)
 
 
 class Look:
@@ -80,9 +86,9 @@ class CoreRefiner:
         self._scratch = ffi.new("uint8_t[]", self._refiner.scratch_size)
         self._crop = ffi.buffer(self._scratch, refiner.lens.width * refiner.lens.height)
 
-    def at_proposal(self, search: Search, level: int, centre: tuple[float, float]) -> Look:
-        proposal = ffi.new("lpd_proposal *", (level, centre, 0))
-        return self._look(lib.lpd_crop_proposal(KERNELS, search.pyramid, self._lens, proposal, self._scratch))
+    def at_proposal(self, search: Search, proposal: Proposal) -> Look:
+        at = ffi.new("lpd_proposal *", proposal)
+        return self._look(lib.lpd_crop_proposal(KERNELS, search.pyramid, self._lens, at, self._scratch))
 
     def at_corners(self, search: Search, corners: np.ndarray) -> Look:
         pose = lib.lpd_pose_of(corners.tolist())

@@ -4,27 +4,31 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from typing import Callable
 
 import numpy as np
 import torch
 
 from ..job import Job
-from ..render import Stock, close_up, decoy_tile, real_tile, rendered_tile, street
+from ..render import Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
 from ..report import choose_threshold
 from .adapting import adapt
-from .ferns import rank_ferns, tightened, train_ferns
-from .harvest import harvest
-from .learner import Learner
+from .ferns import train_ferns, with_tiers
+from .mining import mine_samples
 from .model import Cascade, Lens
 from .network import Network
-from .rounds import Course, run_rounds
+from .network_trainer import NetworkTrainer
+from .rounds import TrainState, run_rounds
 from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (48, 2), (64, 1))
-JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (64, 2), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 80, 400, 3e-3, 240000
+JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2), (96, 1), (96, 1))
+ROUNDS, STEPS, PEAK_RATE, POOL = 100, 400, 3e-3, 240000
 # The scenes of one round.
-_MIX = ((real_tile, 1050), (rendered_tile, 950), (close_up, 60), (decoy_tile, 550), (street, 750))
+_MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
+    (real_tile, 1700), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 450), (street, 950),
+    (partial(street, complete=False), 450),
+)  # fmt: skip
 
 
 def train(job: Job) -> bytes:
@@ -40,19 +44,22 @@ def train(job: Job) -> bytes:
 
 
 def _train_afresh(job: Job, stock: Stock) -> Cascade:
-    ferns = job.stage("ferns", partial(train_ferns, job, stock))
+    (ferns,) = job.stage("ferns", lambda: [train_ferns(job, stock)])
     # Under a tenth of the effort, rounds get shorter rather than fewer.
     rounds, share = job.scaled(ROUNDS, ROUNDS // 10), min(10 * job.effort, 1)
-    scout, judge = (Learner(Network(*design), round(POOL * min(job.effort + 0.1, 1))) for design in (SCOUT, JUDGE))
-    course = Course(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
-    course = run_rounds(job, course, partial(_reap, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
-    ferns = job.stage("ranking", partial(rank_ferns, job, stock, ferns))
-    model = Cascade(tightened(ferns), course.scout.refiner(), with_svm(course.judge, job.rng("svm")))
+    scout, judge = (
+        NetworkTrainer(Network(*design), round(POOL * min(job.effort + 0.1, 1))) for design in (SCOUT, JUDGE)
+    )
+    state = TrainState(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
+    run_rounds(job, state, partial(_mine, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
+    model = Cascade(with_tiers(job, stock, ferns), state.scout.refiner(), with_svm(state.judge, job.rng("svm")))
     if job.val:
-        _, samples = _reap(Stock(job.val), share, model, job.rng("quantising"))
-        job.notes.append(quantising_note(course.judge, samples))
+        _, samples = _mine(Stock(job.val), share, model, job.rng("quantising"))
+        job.notes.append(quantising_note(state.judge, samples))
     return with_extent(model, (picture for picture in job.val if set(job.loose).isdisjoint(picture.path.parents)))
 
 
-def _reap(stock: Stock, share: float, model: Cascade, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    return harvest(model, (draw(rng, stock) for draw, count in _MIX for _ in range(max(round(share * count), 20))), rng)
+def _mine(stock: Stock, share: float, model: Cascade, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    return mine_samples(
+        model, (draw(rng, stock) for draw, count in _MIX for _ in range(max(round(share * count), 20))), rng
+    )

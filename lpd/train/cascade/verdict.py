@@ -14,17 +14,17 @@ from ...detector import Detector
 from ...evaluate import iou
 from ...labels import Picture
 from ..records import Filters
-from .harvest import PLATE, UNSURE
-from .learner import Learner
+from .mining import PLATE, UNSURE
 from .model import Cascade, Refiner
 from .network import corner_errors
+from .network_trainer import NetworkTrainer
 from .stages import CoreRefiner
 
 
-def with_svm(learner: Learner, rng: np.random.Generator) -> Refiner:
+def with_svm(trainer: NetworkTrainer, rng: np.random.Generator) -> Refiner:
     """The refiner with a linear SVM, over the core's own int8 features, as its verdict."""
-    refiner = learner.refiner()
-    samples = learner.samples[learner.draw(min(len(learner.samples), 50000), rng)]
+    refiner = trainer.refiner()
+    samples = trainer.samples[trainer.draw(min(len(trainer.samples), 50000), rng)]
     samples = samples[samples["label"] != UNSURE]
     core = CoreRefiner(refiner)
     features = np.array([core.on_crop(crop)[1] for crop in samples["crop"]]) / 127
@@ -52,13 +52,13 @@ def with_extent(model: Cascade, tight: Iterable[Picture]) -> Cascade:
     return replace(model, judge=replace(model.judge, corners=corners))
 
 
-def quantising_note(learner: Learner, samples: np.ndarray) -> str:
+def quantising_note(trainer: NetworkTrainer, samples: np.ndarray) -> str:
     """Compares the float network and the core's int8 one on the same crops."""
     samples = samples[samples["label"] != UNSURE]
-    core = CoreRefiner(learner.refiner())
+    core = CoreRefiner(trainer.refiner())
     looks = [core.on_crop(crop)[0] for crop in samples["crop"]]
     with torch.no_grad():
-        parts = [learner.network(crops) for crops in np.array_split(samples["crop"], len(samples) // 512 + 1)]
+        parts = [trainer.network(crops) for crops in np.array_split(samples["crop"], len(samples) // 512 + 1)]
     exact = [torch.cat(values) for values in zip(*parts)]
     rounded = [torch.tensor(np.array([getattr(look, name) for look in looks])) for name in ("corners", "margin")]
     plates, figures = torch.from_numpy(samples["label"] == PLATE), []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import LabelError
-from ..boosting import NO_STAGES, grow, score
+from ..boosting import NO_STAGES, Boosting, floors_keeping, grow, score
 from ..job import Job
 from ..render import Scene
 from .filters import drawing
@@ -52,22 +52,14 @@ def train_look(job: Job, model: Model, scenes: Sequence[Scene], number: int, mor
         if len(stages):
             rates = Rates(0, plan.rates.near_misses, _MINING * plan.rates.background)
             mined = gather(model.with_look(number, Look(stages)), some_scenes(), number, number + 1, rates, rng)
-            kept = others.compress(score(stages, others)[1], 1), mined.features_of(mined.ious < plan.other_iou)
-            others = np.hstack(kept) if any(part.size for part in kept) else others
-        stages = grow(stages, clear, others, [1] * count, draw, rng, pool=300, batch=batch)
-        stages = with_floors(stages, plates, plan.loss / sum(plan.rounds))
+            hard = others.compress(score(stages, others)[1], 1), mined.features_of(mined.ious < plan.other_iou)
+            others = np.hstack(hard) if any(part.size for part in hard) else others
+        passed = clear.compress(score(stages, clear)[1], 1)
+        stages = grow(stages, passed if passed.size else clear, others, count, draw, rng, Boosting(300, batch))
+        kept = (1 - plan.loss / sum(plan.rounds)) ** np.arange(1, len(stages) + 1)
+        stages["floors"] = floors_keeping(stages, plates, kept[:, None])
 
     movable = samples.ious >= _MOVABLE_IOU
     movable &= samples.tight | ~(movable & samples.tight).any()
     moves = samples.moves[:, movable]
     return Look(stages, fit_sides(samples.features_of(movable), moves, plan.side_stages, draw, rng, batch=batch))
-
-
-def with_floors(stages: np.ndarray, plates: np.ndarray, loss: float) -> np.ndarray:
-    """The stages with floors that each turn down at most that share of the plates left."""
-    stages, sums, alive = stages.copy(), np.zeros(plates.shape[1], int), np.ones(plates.shape[1], bool)
-    for i in range(len(stages)):
-        sums += score(stages[i : i + 1], plates)[0]
-        stages["floor"][i] = np.quantile(sums[alive], loss)
-        alive &= sums >= stages["floor"][i]
-    return stages

@@ -32,7 +32,7 @@ class Voting(NamedTuple):
 
 def constant_stage(vote: int, floor: int) -> np.ndarray:
     stages = np.zeros(1, STAGE)
-    stages["ferns"]["votes"], stages["floor"] = vote, floor
+    stages["ferns"]["votes"], stages["floors"] = vote, floor
     return stages
 
 

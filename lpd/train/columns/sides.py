@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..._native import lib
-from ..boosting import DrawPairs
+from ..boosting import DrawPairs, leaves_of
 from ..records import STAGE
 
 _SHRINKAGE = 0.4
@@ -35,9 +35,7 @@ def fit_sides(
             for fern in ferns:
                 pulls = wanted.clip(-_LARGEST_PULL, _LARGEST_PULL)
                 fern["tests"] = tests[_choose(answers, pulls[drawn])]
-                leaves = np.zeros(len(wanted), np.uint8)
-                for first, second, threshold in fern["tests"].tolist():
-                    leaves = 2 * leaves + (_difference(features, first, second) > threshold)
+                leaves = leaves_of(fern["tests"], features)
                 means = np.bincount(leaves, pulls, 16) / (np.bincount(leaves, minlength=16) + _PRIOR)
                 votes = np.rint(lib.LPD_VOTES_PER_SIDE * _SHRINKAGE * means)
                 fern["votes"] = lib.LPD_STILL_VOTE + votes

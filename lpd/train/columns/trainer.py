@@ -36,12 +36,15 @@ def train(job: Job) -> bytes:
 def train_from(job: Job, model: Model, scenes: Callable[[], list[Scene]], more_filters: bool = True) -> Model:
     """Keeps `model`'s switches and tolerances, and learns the rest. `scenes` is called only by stages not yet saved."""
 
-    def learn_look(so_far: Model, number: int) -> Look:
-        return train_look(job, so_far, scenes(), number, more_filters)
+    def learn_look(so_far: Model, number: int) -> list[np.ndarray]:
+        look = train_look(job, so_far, scenes(), number, more_filters)
+        return [look.verdict, *look.sides]
 
-    model = model._replace(pairing=job.stage("columns shapes", lambda: learn_shapes(model, scenes())))
+    shapes = job.stage("columns shapes", lambda: learn_shapes(model, scenes()))
+    model = model._replace(pairing=Pairing(*map(int, shapes)))
     for number in range(lib.LPD_LOOKS):
-        model = model.with_look(number, job.stage(f"columns look {number + 1}", partial(learn_look, model, number)))
+        verdict, *sides = job.stage(f"columns look {number + 1}", partial(learn_look, model, number))
+        model = model.with_look(number, Look(verdict, tuple(sides)))
     pictures = job.val or job.pictures[:: len(job.pictures) // 500 + 1]
     model = with_last_floor(model, pictures)
     model = with_odds(model._replace(voting=model.voting._replace(least_iou=_LEAST_IOU)), pictures)
@@ -73,7 +76,7 @@ def with_last_floor(model: Model, pictures: Sequence[Picture]) -> Model:
     verdicts = classify_candidates(model, pictures)
     scores = verdicts.scores[verdicts.pair_ious >= PLATE_IOU]
     stages = model.looks[-1].verdict.copy()
-    stages["floor"][-1] += max(int(np.quantile(scores, 1 - _KEPT_PLATE_PAIRS)) - 1, 0) if len(scores) else 0
+    stages["floors"][-1] += max(int(np.quantile(scores, 1 - _KEPT_PLATE_PAIRS)) - 1, 0) if len(scores) else 0
     return model.with_look(lib.LPD_LOOKS - 1, model.looks[-1]._replace(verdict=stages))
 
 

@@ -60,18 +60,19 @@ class Stock:
             folders[folder].append(Source(image, marks, picture.complete))
 
         hosts: list[tuple[Host, float]] = []
-        complete: list[tuple[Source, float]] = []
+        whole: list[tuple[Source, float]] = []
         for sources in folders.values():
             # One camera gives one picture size, and its hundredth picture teaches less than its first.
             weight = len(sources) ** 0.5 * len({source.image.size for source in sources}) ** 0.27
             plates = [Host(source, mark) for source in sources for mark in source.marks if mark.is_plate]
             plates = [host for host in plates if size_of(host.mark.corners) >= LEAST_SIZE]
             hosts += [(host, weight * _surroundings(host) ** 2 / max(len(plates), len(sources))) for host in plates]
-            complete += [(source, weight / len(sources)) for source in sources if source.complete]
+            whole += [(source, weight / len(sources)) for source in sources]
         self._hosts = _Urn(sorted(hosts, key=lambda entry: size_of(entry[0].mark.corners)))
         self._sizes = [size_of(host.mark.corners) for host in self._hosts.items]
-        self._with_plates = _Urn([entry for entry in complete if entry[0].marks])
-        self._plate_free = _Urn([entry for entry in complete if not entry[0].marks])
+        self._with_plates = _Urn([entry for entry in whole if entry[0].complete and entry[0].marks])
+        self._plate_free = _Urn([entry for entry in whole if entry[0].complete and not entry[0].marks])
+        self._incomplete = _Urn([entry for entry in whole if not entry[0].complete])
 
     def host(self, rng: Generator, least_size: float) -> Host | None:
         """A plate of at least that size or, where such are rare, one of the largest quarter."""
@@ -81,6 +82,9 @@ class Stock:
 
     def plate_free(self, rng: Generator) -> Source | None:
         return self._plate_free.draw(rng) if self._plate_free.items else None
+
+    def incomplete(self, rng: Generator) -> Source | None:
+        return self._incomplete.draw(rng) if self._incomplete.items else None
 
     def complete(self, rng: Generator) -> Source | None:
         """A picture whose plates are all labelled. Half of them have none."""

@@ -83,9 +83,9 @@ def decoy_tile(rng: Generator, stock: Stock) -> Scene:
             return _pasted_tile(rng, source, decoy, Mark(corners, Kind.DECOY), size, overlay=place is Place.OVERLAY)
 
 
-def street(rng: Generator, stock: Stock) -> Scene:
-    """A whole picture in which every plate has a mark, for mining negatives."""
-    source = stock.complete(rng) or _drawn_street(rng, stock)
+def street(rng: Generator, stock: Stock, complete: bool = True) -> Scene:
+    """A whole picture, for mining negatives. If `complete`, every plate in it has a mark."""
+    source = (None if complete else stock.incomplete(rng)) or stock.complete(rng) or _drawn_street(rng, stock)
     pose = random_pose(rng, turned=0.3)
     if chance(rng, 0.08):
         pose = np.round(rotation(pick(rng, (90, 90, -90, -90, 180)))) @ pose
@@ -106,7 +106,7 @@ def street(rng: Generator, stock: Stock) -> Scene:
             _apply(rng, pixels, decoy, corners, (0, 255) if place is Place.OVERLAY else _light(rng, pixels, None))
             marks.append(Mark(corners, Kind.DECOY))
     spot = rectangle(view.width * rng.random(), view.height * rng.random(), log_uniform(rng, *SIZES), 3)
-    return photograph(rng, pixels, marks, True, spot)
+    return photograph(rng, pixels, marks, source.complete, spot)
 
 
 def _clear_of(marks: list[Mark], sprite: Sprite, corners: np.ndarray) -> bool:

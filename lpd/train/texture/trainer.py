@@ -44,9 +44,9 @@ def train(job: Job) -> bytes:
     views += [view.recoloured(rng) for view in views[::2]]
     voters = train_voters(job, views)
     del views
-    arbitrator = job.stage("arbitrator", lambda: _arbitrator(job.rng("ballots"), voters, _views(job, OCTAVE_SIZES)))
+    arbitrator = job.record("arbitrator", lambda: _arbitrator(job.rng("ballots"), voters, _views(job, OCTAVE_SIZES)))
     classifier = classifier_record(voters, arbitrator)
-    body = classifier + job.stage("verdict", lambda: _verdicts(classifier, _views(job, PLATE_SIZES)))
+    body = classifier + job.record("verdict", lambda: _verdicts(classifier, _views(job, PLATE_SIZES)))
     # The paper, too, accepts three false boxes for a miss. A blob that is more likely wrong than right is never shown.
     threshold = choose_threshold(model_file("texture", 0.5, body), job.val, false_cost=0.3)
     return model_file("texture", max(threshold, 0.5), body)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Callable
 
 import numpy as np
 import torch
 
-from .harvest import NO_PLATE, UNSURE, sample_type
+from .mining import NO_PLATE, UNSURE, sample_type
 from .model import Refiner
 from .muon import Muon
 from .network import Network, loss_of
@@ -17,7 +18,7 @@ BATCH = 128
 _PLATE_SHARE = 0.5
 
 
-class Learner:
+class NetworkTrainer:
     def __init__(self, network: Network, pool_size: int, loss: Loss = loss_of, decay: float = 0.08) -> None:
         self.network, self._loss = network, loss
         self._pool, self._added = np.zeros(pool_size, sample_type(network.lens)), 0
@@ -61,6 +62,25 @@ class Learner:
             self._pool["error"][places] = errors * (batch["label"] > UNSURE)
             total += loss.item()
         return total / len(rates)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that `load` needs to go on from here."""
+        tensors = {f"network {name}": value for name, value in self.network.state_dict().items()}
+        for number, optimiser in enumerate(self._optimisers):
+            for index, state in optimiser.state_dict()["state"].items():
+                tensors |= {f"{number} {index} {name}": value for name, value in state.items()}
+        return {"samples": self.samples, "added": np.array(self._added)} | {k: v.numpy() for k, v in tensors.items()}
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        self._added = int(arrays["added"])
+        self.samples[:] = arrays["samples"]
+        self.network.load_state_dict({k: torch.from_numpy(arrays[f"network {k}"]) for k in self.network.state_dict()})
+        for number, optimiser in enumerate(self._optimisers):
+            states: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+            for key in (key for key in arrays if key.startswith(f"{number} ")):
+                _, index, name = key.split()
+                states[int(index)][name] = torch.from_numpy(arrays[key])
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(states)})
 
     def refiner(self) -> Refiner:
         crops = self._pool["crop"][: max(self._added, 1)]
