@@ -74,7 +74,7 @@ def test_marks_follow_the_pixels_through_a_view(seed):
     image.paste(255, (300, 200, 461, 251))
     source = Source(image, [Mark(box_corners((300, 200, 461, 251)), Kind.BOX)], True)
     view = views.view_around(rng, source, source.marks[0].corners, views.random_pose(rng) * rng.uniform(0.17, 0.45))
-    assert_fills(views.resample(source, view) / 255, view.carry(source.marks)[0].corners)
+    assert_fills(views.resample(source, view) / 255, view.carry(source.marks)[0].corners, 0.15)
 
 
 @pytest.mark.parametrize("holder", ["none", "rim", "strip"])
@@ -185,17 +185,39 @@ def test_labels_become_marks_of_their_kind(tmp_path):
         Label((20, 20, 60, 22), corners),
         Label((9, 99, 50, 20), None, True),
         Label((0, 200, 40, 20)),
+        Label((0, 240, 9, 20)),
     ]
     pictures = [save(tmp_path / "set", "car.png", labels)]
     for loose, kind in ((), Kind.BOX), ([tmp_path], Kind.LOOSE):
         marks = Stock(pictures, loose).complete(np.random.default_rng(0)).marks
-        assert [mark.kind for mark in marks] == [kind, Kind.EXACT, Kind.IGNORED, Kind.IGNORED]
+        assert [mark.kind for mark in marks] == [kind, Kind.EXACT, Kind.IGNORED, Kind.LOOSE, Kind.IGNORED]
 
 
-def test_streets_never_come_from_incomplete_pictures(tmp_path):
+def test_streets_come_from_incomplete_pictures_only_when_asked(tmp_path):
     stock, rng = Stock([save(tmp_path, "car.png", [Label(SEAT)], complete=False)]), np.random.default_rng(0)
     assert not render.real_tile(rng, stock).complete
     assert all(mark.kind != Kind.BOX for _ in range(20) for mark in render.street(rng, stock).marks)
+    assert not render.street(rng, stock, complete=False).complete
+
+
+def test_a_neighbour_is_marked_where_it_is_copied():
+    rng, corners = np.random.default_rng(0), box_corners((80, 50, 120, 66))
+    for _ in range(20):
+        pixels = coverage(corners, (120, 200), 1).astype(np.float32)
+        first, second = tiles._with_neighbour(rng, pixels, [Mark(corners, Kind.EXACT)])
+        assert np.array_equal(pixels, coverage(first.corners, (120, 200), 1) + coverage(second.corners, (120, 200), 1))
+
+
+def test_repainting_changes_the_plate_alone_and_keeps_its_text():
+    rng, gains = np.random.default_rng(0), []
+    before = np.full((64, 96), 90, np.float32)
+    before[:8], before[26:38, 30:66] = 230, 200 - (np.arange(36) % 4 == 0) * 120
+    for _ in range(40):
+        camera.repaint(rng, after := before.copy(), box_corners((30, 26, 66, 38)))
+        gains.append((after[30, 33] - after[30, 34]) / 120)
+        after[26:38, 30:66] = before[26:38, 30:66]
+        np.testing.assert_allclose(after, before, atol=0.01)
+    assert min(gains) < 0 < max(gains) and min(map(abs, gains)) > 0.15
 
 
 def test_a_varied_folder_outweighs_one_camera(tmp_path):
