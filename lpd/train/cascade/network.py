@@ -56,7 +56,7 @@ class Network(nn.Module):
     def __init__(self, lens: Lens, shape: Sequence[tuple[int, int]], normalised: bool = True) -> None:
         super().__init__()
         self.lens, self.shape = lens, tuple(shape)
-        self.layers = [_Layer(16, shape[0][0], 4, 2, normalised)]
+        self.layers = [_Layer(16, shape[0][0], 4, 2, normalised=False)]  # the crop is normalised already
         width, height = lens.width // 2 - 1, lens.height // 2 - 1
         for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
             self.layers.append(_Layer(9 * inputs, outputs, 3, stride, normalised))

@@ -21,13 +21,13 @@ from .network_trainer import NetworkTrainer
 from .rounds import TrainState, run_rounds
 from .verdict import quantising_note, with_extent, with_svm
 
-SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (48, 2), (64, 1))
+SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2), (96, 1), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 100, 400, 3e-3, 240000
+ROUNDS, STEPS, PEAK_RATE, POOL = 110, 400, 3e-3, 240000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
-    (real_tile, 1700), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 450), (street, 950),
-    (partial(street, complete=False), 450),
+    (real_tile, 1550), (rendered_tile, 1000), (close_up, 170), (decoy_tile, 430), (street, 850),
+    (partial(street, complete=False), 500),
 )  # fmt: skip
 
 

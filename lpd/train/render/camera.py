@@ -18,7 +18,7 @@ INFRARED = 0.06
 MOST_COVERED, MOST_CUT = 0.24, 0.36
 _ATTEMPTS = 3
 _LEAST_DEVIATION = 3.0  # grey levels
-_LEAST_LIKENESS = 0.5  # correlation
+_LEAST_LIKENESS = 0.68  # correlation
 _NOISE_SAMPLES = 1 << 20
 
 
@@ -51,12 +51,15 @@ def _survives(before: np.ndarray, after: np.ndarray, corners: np.ndarray) -> boo
         max(0, int(y - 0.3 * height)) : max(0, int(y + 0.3 * height) + 1),
         max(0, int(x - 0.35 * width)) : max(0, int(x + 0.35 * width) + 1),
     ]
-    old, new = before[window].ravel(), after[window].astype(np.float32).ravel()
-    if not old.size:
+    old, new = before[window], after[window].astype(np.float32)
+    if not old.size or new.std() < _LEAST_DEVIATION:
         return False
-    old, new = old - old.sum() / old.size, new - new.sum() / new.size
-    energy = float(new @ new)
-    return energy > _LEAST_DEVIATION**2 * new.size and float(old @ new) ** 2 > _LEAST_LIKENESS**2 * energy * (old @ old)
+    # Blur spoils the fine detail and a shadow the coarse, but either one is enough to see a plate by.
+    return _alike(old - old.mean(), new - new.mean()) or _alike(np.diff(old), np.diff(new))
+
+
+def _alike(old: np.ndarray, new: np.ndarray) -> bool:
+    return bool(np.vdot(old, new) ** 2 > _LEAST_LIKENESS**2 * np.vdot(old, old) * np.vdot(new, new))
 
 
 def _quantise(pixels: np.ndarray) -> np.ndarray:
@@ -76,14 +79,14 @@ def _effects(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.nd
         _glare(rng, pixels, focus)
     if chance(rng, 0.06):  # bloom: lamps and glowing plates spill into the dark around them
         pixels += _blur(np.clip(pixels - 190, 0, 65), uniform(rng, 1, 2.2)) * uniform(rng, 0.4, 1.2)
-    if chance(rng, 0.18):
+    if chance(rng, 0.14):
         pixels = _blur(pixels, uniform(rng, 0.35, 0.35 + size / 36))
     elif chance(rng, 0.13):
         pixels = _motion_blur(rng, pixels, uniform(rng, 1.5, 1.5 + 0.13 * min(sides(focus)[0], 2 * size)))
     elif chance(rng, 0.04):
         pixels = _interlaced(rng, pixels, 1 + round(size * uniform(rng, 0, 0.06)))
-    elif chance(rng, 0.08):
-        pixels = _coarsened(pixels, min(uniform(rng, 10, 17) / size, 0.8))
+    elif chance(rng, 0.05):
+        pixels = _coarsened(pixels, min(uniform(rng, 12, 18) / size, 0.8))
     pixels, noise = _expose(rng, pixels)
     if noise:
         pixels += _noise(rng, pixels.shape) * noise
@@ -122,7 +125,7 @@ def repaint(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> None:
     wanted = float(np.median(around[[0, -1]])) if chance(rng, 0.4) else uniform(rng, low, high)
     # The ink goes towards the side that has room for it.
     darker = wanted > low + (high - low) * uniform(rng, 0.15, 0.6)
-    gain = log_uniform(rng, 0.25, 1) * (1 if darker == (face.mean() < paper) else -1)
+    gain = uniform(rng, 0.3, 1) * (1 if darker == (face.mean() < paper) else -1)
     pixels[window] += inside * (np.clip(wanted + gain * (pixels[window] - paper), 0, 255) - pixels[window])
 
 

@@ -23,7 +23,7 @@ SIZES = (15.0, 44.0)  # of a tile's subject: the square root of its area
 MOST_ENLARGEMENT = 1.25
 STREET_PIXELS = 640 * 480
 _DRAWN_HOSTS = 0.015
-_UNSEATED = 0.14  # lorries, buses and motorcycles carry their plates anywhere
+_UNSEATED = 0.1  # lorries, buses and motorcycles carry their plates anywhere
 _PLACES = (Place.OVERLAY,) * 2 + (Place.SEAT,) * 2 + (Place.BODY,) * 3 + (Place.STREET,) * 3
 
 
@@ -171,7 +171,7 @@ def _pasted_tile(
 
 
 def _finish(rng: Generator, pixels: np.ndarray, marks: list[Mark], complete: bool) -> Scene:
-    if marks[0].kind is Kind.EXACT and chance(rng, 0.22):
+    if marks[0].kind is Kind.EXACT and chance(rng, 0.16):
         repaint(rng, pixels, marks[0].corners)
     if marks[0].is_plate and chance(rng, 0.06):
         marks = _with_neighbour(rng, pixels, marks)
