@@ -246,8 +246,10 @@ def test_a_pair_that_had_to_move_far_is_not_the_plate():
         assert len(lpd.Detector(model.file()).detect(pixels)) == count
 
 
-def test_the_model_survives_being_read_and_written(shipped):
-    assert shipped.file() == read_model("columns")
+def test_the_model_survives_being_read_and_written(shipped, scene):
+    written = shipped.file()
+    assert read_columns(written).file() == written
+    assert lpd.Detector(written).detect(scene) == lpd.Detector("columns").detect(scene) != []
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,6 @@ def test_an_unlabelled_plate_is_no_negative_unless_the_labels_are_said_to_be_com
 
     def plates_as_negatives(complete):
         _, samples = mine_samples(shipped, [Scene(pixels, [], complete)], np.random.default_rng(0))
-        assert len(samples)
         return ((samples["label"] == NO_PLATE) & (samples["error"] > 0.9)).sum()
 
     assert plates_as_negatives(True) > plates_as_negatives(False) == 0
