@@ -39,7 +39,7 @@ CC_aarch64-clang := clang --target=aarch64-linux-gnu
 VARIANTS := variant-armv6-gcc variant-armv6-clang variant-aarch64-clang
 PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
 SIMDE_PROGRAMS := $(addprefix $(BUILD)/simde/programs/,c/kernels c/guard_pages bench/repeat)
-FUZZERS := fuzz-model fuzz-frame fuzz-y4m fuzz-labels
+FUZZERS := fuzz-model fuzz-frame fuzz-labels
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -117,7 +117,7 @@ $(VENV)/tools.done:
 	touch $@
 
 $(VENV)/lpd.done: $(VENV)/tools.done pyproject.toml setup.py build_ffi.py $(SOURCES) $(HEADERS)
-	$(PIP) --no-build-isolation --editable .
+	$(PIP) --no-build-isolation --editable '.[video,mqtt]'
 	touch $@
 
 $(VENV)/test.done $(VENV)/lint.done $(VENV)/fuzz.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
@@ -241,6 +241,6 @@ fuzz-model fuzz-frame: fuzz-%: tests/fuzz/%.c $(FUZZ_OBJECTS)
 	mkdir -p $(BUILD)/fuzz/$*.corpus
 	$(BUILD)/fuzz/$* $(FUZZ_RUN) $(if $(filter model,$*),tests/models,-max_len=64 -len_control=0)
 
-fuzz-y4m fuzz-labels: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
+fuzz-labels: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
 	mkdir -p $(BUILD)/fuzz/$*.corpus
 	$(BIN)/python tests/fuzz/$*.py $(FUZZ_RUN)

@@ -1,5 +1,7 @@
 """Finds licence plates in pictures: `lpd.detect("gate.jpg")`."""
 
+from typing import TYPE_CHECKING, Any
+
 from ._native import __version__ as __version__
 from .crops import crop
 from .detect import detect
@@ -9,7 +11,11 @@ from .plates import Plate
 from .tracker import Event, Tracker
 from .zones import Zone
 
+if TYPE_CHECKING:
+    from .video.watch import CameraEvent, watch
+
 __all__ = [
+    "CameraEvent",
     "Detector",
     "Error",
     "Event",
@@ -25,4 +31,14 @@ __all__ = [
     "Zone",
     "crop",
     "detect",
+    "watch",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Video costs nothing to those who search only pictures."""
+    if name not in ("CameraEvent", "watch"):
+        raise AttributeError(f"module 'lpd' has no attribute {name!r}")
+    from .video import watch
+
+    return getattr(watch, name)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import signal
 import sys
 import warnings
-from typing import Callable, NoReturn
+from contextlib import suppress
+from typing import Any, Callable, NoReturn
 
 from .._io.passwords import hide_secrets
 from ..errors import Error, ModelError, OptionError
@@ -26,10 +28,21 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+class _Log(io.FileIO):
+    """Standard error. A message that cannot be written, as on a full disk, is no reason to stop."""
+
+    def write(self, data: Any) -> int:
+        with suppress(OSError):
+            super().write(data)
+        return len(data)
+
+
 def run(main: Callable[[], int]) -> NoReturn:
     """Exits with what `main` returns, or with a message rather than a traceback."""
     # Python gives None for a stream that was closed, as by `2>&-`.
-    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    log = _Log(2, "w", closefd=False) if sys.stderr else _Log(os.devnull, "w")
+    sys.stderr = io.TextIOWrapper(log, errors="backslashreplace", line_buffering=True)
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata that we do not use
     warnings.showwarning = lambda message, *_, **__: print(f"lpd: warning: {message}", file=sys.stderr)
     try:

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from .passwords import is_address
-from .pictures import is_picture_name
 
 STANDARD_INPUT = "-"
+_PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf]|hif)", re.IGNORECASE)
 _VIDEO_NAME = r"(?is).*\.(mp4|m4v|mov|mkv|webm|avi|m2?ts|ts|mpe?g|flv|wmv|asf|3gp|ogv|dav|h?26[45]|hevc|mjpe?g|y4m)"
 _VIDEO_START = rb"(?s)....ftyp(?!hei|mif|msf|avi)|\x1aE\xdf\xa3|RIFF....AVI |YUV4MPEG2"
 
@@ -26,6 +26,10 @@ def is_other_url(name: str) -> bool:
 def is_device(name: str) -> bool:
     """By name, since a camera that is unplugged now may come back."""
     return any(path.startswith(("/dev/video", "/dev/v4l/")) for path in (name, os.path.realpath(name)))
+
+
+def is_picture_name(path: Path) -> bool:
+    return bool(_PICTURE_NAME.fullmatch(path.suffix))
 
 
 def is_video_name(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -57,10 +56,3 @@ def straighten(image: Image.Image, corners: Points, size: tuple[int, int] | None
     height = max(math.dist(top_left, bottom_left), math.dist(top_right, bottom_right), 1)
     quad = ImageTransform.QuadTransform((*top_left, *bottom_left, *bottom_right, *top_right))
     return image.transform(size or (round(width), round(height)), quad, resample=_BICUBIC)
-
-
-def encode(image: Image.Image, suffix: str) -> bytes:
-    """A ".jpg" or ".png" file's bytes."""
-    buffer = io.BytesIO()
-    image.save(buffer, {".jpg": "JPEG", ".png": "PNG"}[suffix], quality=92)
-    return buffer.getvalue()

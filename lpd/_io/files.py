@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,9 +30,13 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
 def write_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
     """Writes `stem + suffix`, or `stem-2 + suffix` and so on if that exists: nothing is ever overwritten."""
     stem = os.fsencode(stem)[:200].decode(errors="ignore").lstrip(".")  # a name has at most 255 bytes
-    for number in itertools.count(1):
-        path = folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
-        with suppress(FileExistsError):
+
+    def numbered(number: int) -> Path:
+        return folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
+
+    while True:
+        path = numbered(_free_number(lambda number: os.path.lexists(numbered(number))))
+        with suppress(FileExistsError):  # another program was quicker
             path.touch(exist_ok=False)
             break
     try:
@@ -42,6 +45,17 @@ def write_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
         path.unlink()
         raise
     return path
+
+
+def _free_number(is_taken: Callable[[int], bool]) -> int:
+    """The number after a run of taken ones, by doubling and bisection, so that a thousand namesakes are not slow."""
+    taken, free = 0, 1
+    while is_taken(free):
+        taken, free = free, 2 * free
+    while free - taken > 1:
+        middle = (taken + free) // 2
+        taken, free = (middle, free) if is_taken(middle) else (taken, middle)
+    return free
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

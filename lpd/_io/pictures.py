@@ -21,7 +21,6 @@ from .depth import eight_bits, fills_16_bits, is_deep_colour_png, png_low_bytes
 from .passwords import is_address, shown
 from .tiff import has_deep_colour, misread_kind
 
-_PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf]|hif)", re.IGNORECASE)
 _HEIF_START = re.compile(rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
 _BAND_PIXELS = 65536
 _ORIENTATION = 0x0112
@@ -36,10 +35,6 @@ _TURNS = {
     8: (True, -1, 1),
 }
 _warning_filters = threading.Lock()
-
-
-def is_picture_name(path: Path) -> bool:
-    return bool(_PICTURE_NAME.fullmatch(path.suffix))
 
 
 def is_picture(path: Path) -> bool:

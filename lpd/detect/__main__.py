@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import os
-from pathlib import Path
+from contextlib import closing
+from functools import partial
 
 from .._cli.commands import explain, run
 from .._cli.progress import counted
-from .._io.addresses import is_other_url, is_video
-from .._io.passwords import shown
-from .._io.pictures import read_picture
+from .._io.addresses import is_video
 from ..detector import Detector
-from ..errors import Error, OptionError
+from ..errors import OptionError
 from .arguments import parse_arguments
-from .inputs import list_sources
-from .output import Record, plate_record, write_record
+from .inputs import Input, list_inputs
+from .output import Output
+from .search import search
 
 
 def main() -> int:
@@ -23,62 +22,60 @@ def main() -> int:
     detector = Detector(
         args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
     )
-    if not args.inputs:
-        from .benchmark import time_sample
-
-        for timing in time_sample(detector):
-            write_record(timing)
-    outputs = [folder for folder in (args.draw, args.crops, args.explain) if folder]
-    sources = list_sources(args.inputs, outputs)
-    for folder in outputs:
+    folders = [folder for folder in (args.draw, args.crops, args.snapshots, args.explain, args.aim) if folder]
+    inputs = list_inputs(args.inputs, folders, args.events)
+    for folder in folders:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise OptionError(f"cannot make the folder {explain(error)}") from None
-    failed = False
-    for name, cause in counted(sources, "pictures"):
-        if not cause and is_video(name):
-            from .video import search_video  # pictures need not wait for it to load
-
-            failed |= search_video(name, detector, args)
-            continue
-        if not cause and is_other_url(name):
-            name, cause = shown(name), "no such file, and a URL must start with rtsp://, rtsps://, http:// or https://"
-        elif not cause and args.events and os.path.exists(name):
-            cause = "--events needs a video or a camera"
-        record = {"source": name, "error": cause} if cause else search_picture(name, detector, args)
-        write_record(record)
-        failed |= "error" in record
-    return int(failed)
-
-
-def search_picture(name: str, detector: Detector, args: argparse.Namespace) -> Record:
-    """The picture's line. If only saving fails, it has both the plates and the error."""
-    record: Record = {"source": name}
+    output, finished = open_output(args), False
     try:
-        pixels = read_picture(name)
-        plates = detector.detect(pixels)
-        record.update(width=pixels.shape[1], height=pixels.shape[0], plates=[plate_record(p) for p in plates])
-        if args.draw or args.crops:
-            from .saving import save_crops, save_drawing  # Pillow's drawing modules are slow to import
+        if not args.inputs:
+            from .benchmark import time_sample
 
-            stem = Path(name).stem
-            if args.draw:
-                record["drawing"] = str(save_drawing(args.draw, stem, pixels, plates, detector.zones))
-            if args.crops:
-                for plate, path in zip(record["plates"], save_crops(args.crops, stem, pixels, plates)):
-                    plate["crop"] = str(path)
-        if args.benchmark:
-            from .benchmark import timings
+            for timing in time_sample(detector):
+                output.write(timing)
+        (search_at_once if args.jobs > 1 and len(inputs) > 1 else search_in_turn)(inputs, detector, args, output)
+        finished = True
+    finally:
+        output.close(hurry=not finished)
+    return int(output.failed and not output.has_no_reader)
 
-            record.update(timings(detector, pixels))
-        if args.explain:
-            from .explain import save_stages
 
-            record["stages"] = [str(path) for path in save_stages(args.explain, Path(name).stem, pixels, detector)]
-    except (Error, OSError, MemoryError) as error:
-        record["error"] = explain(error).removeprefix(f"{name}: ")
-    return record
+def open_output(args: argparse.Namespace) -> Output:
+    if args.ca:
+        from .._io.network import tls_context
+
+        tls_context(args.ca)  # a bad file is a usage error
+    if not args.publish:
+        return Output(args.name)
+    from .publish import Publisher
+
+    return Output(args.name, [Publisher(url, args.name, args.ca) for url in args.publish])
+
+
+def search_in_turn(inputs: list[Input], detector: Detector, args: argparse.Namespace, output: Output) -> None:
+    for source in counted(inputs, "pictures"):
+        if not source.error and is_video(source.name):
+            from .video import serve_video  # pictures need not wait for it to load
+
+            serve_video(source.name, detector, args, output)
+        else:
+            search(detector, args, source, output.write)
+        if output.has_no_reader:
+            return
+
+
+def search_at_once(inputs: list[Input], detector: Detector, args: argparse.Namespace, output: Output) -> None:
+    from .jobs import search_in_parallel
+
+    with closing(search_in_parallel(partial(search, detector, args), inputs, args.jobs)) as results:
+        for _, records in zip(counted(inputs, "pictures"), results):
+            for record in records:
+                output.write(record)
+            if output.has_no_reader:
+                return
 
 
 if __name__ == "__main__":

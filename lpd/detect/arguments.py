@@ -6,15 +6,18 @@ import argparse
 import math
 import re
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
+from urllib.parse import urlsplit
 
 from .._cli.commands import add_model_options
 from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video
-from .._io.passwords import hide_secrets
+from .._io.passwords import hide_secrets, shown
 from ..frames import FORMATS
 from ..zones import Zone
+from .argument_files import expand
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
         "inputs",
         nargs="*",
         metavar="INPUT",
-        help="a picture, a folder of them, a video, an RTSP or HTTP URL, /dev/videoN, or - for standard input",
+        help="a picture, video, folder, RTSP or HTTP URL, /dev/videoN, - for standard input, or @FILE of arguments",
     )
     add_model_options(parser)
     parser.add_argument("--max-size", type=float, metavar="PX", help="the largest plate (default: no limit)")
@@ -53,35 +56,85 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--crops", type=folder, metavar="DIR", help="save each plate, straightened")
     parser.add_argument("--explain", type=folder, metavar="DIR", help="save each stage of the search as a picture")
     parser.add_argument("--benchmark", action="store_true", help="time this box, on your pictures or on a sample")
+    parser.add_argument("--aim", type=folder, metavar="DIR", help="save a frame with a grid, zones and plates' sizes")
+    parser.add_argument("--jobs", type=count, default=1, metavar="N", help="search N files at once; lines keep order")
+    parser.add_argument("--name", help="the camera's name, for each line, saved files and MQTT topics")
+    parser.add_argument(
+        "--publish",
+        type=parse_destination,
+        action="append",
+        metavar="URL",
+        help="send each line and its crop to mqtt://, mqtts://, http:// or https:// too; may be repeated",
+    )
     add_video_options(parser)
-    args = parser.parse_args()
-    if not (args.inputs or args.benchmark):
-        parser.error("give at least one INPUT")
-    if args.benchmark and any(map(is_video, args.inputs)):
-        parser.error("--benchmark is for pictures; with --events, a camera's status lines give its frame rate")
-    if len(args.inputs) > 1 and any(is_url(name) or is_device(name) for name in args.inputs):
-        parser.error("a camera never ends, so it must be the only input: run one lpd for each")
-    if args.explain and any(map(is_video, args.inputs)):
-        parser.error("--explain is for pictures: save a frame of the video, and give that")
-    if (args.raw or args.live) and args.inputs != [STANDARD_INPUT]:
-        parser.error("--raw and --live describe standard input: give - as the only input")
+    add_source_options(parser)
+    arguments = sys.argv[1:] = expand(sys.argv[1:])  # where messages look for the passwords to hide
+    end = arguments.index("--") if "--" in arguments else len(arguments)  # some Pythons lose it when intermixing
+    args = parser.parse_intermixed_args(arguments[:end])
+    args.inputs += arguments[end + 1 :]
+    args.events |= args.updates or bool(args.snapshots)
+    args.options = dict(args.options)
+    if conflict := find_conflict(args):
+        parser.error(conflict)
     return args
+
+
+def find_conflict(args: argparse.Namespace) -> str | None:
+    if not (args.inputs or args.benchmark):
+        return "give at least one INPUT"
+    if args.benchmark and any(map(is_video, args.inputs)):
+        return "--benchmark is for pictures; with --events, a camera's status lines give its frame rate"
+    if len(args.inputs) > 1 and any(is_url(name) or is_device(name) for name in args.inputs):
+        return "a camera never ends, so it must be the only input: run one lpd for each"
+    if (args.raw or args.live) and args.inputs != [STANDARD_INPUT]:
+        return "--raw and --live describe standard input: give - as the only input"
+    if args.at and not (args.aim or args.explain):
+        return "--at chooses the frame for --aim or --explain"
+    if args.jobs > 1 and STANDARD_INPUT in args.inputs:
+        return "--jobs is for files, not standard input"
+    return None
 
 
 def add_video_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("video").add_argument
     add("--events", action="store_true", help="write an enter and a leave for each passage, not a line for each frame")
+    add("--updates", action="store_true", help="write view, stop, zone and miss events too")
+    add(
+        "--snapshots",
+        type=folder,
+        metavar="DIR",
+        help="save the whole frame of each passage's best view, and of a miss",
+    )
     add("--fps", type=positive, metavar="N", help="search at most this many frames a second")
+    add("--at", type=seconds, default=0, metavar="S", help="the second whose frame --aim and --explain take")
     add("--status", type=positive, default=10, metavar="S", help="seconds between status events (default %(default)s)")
     add(
         "--keep",
         type=positive,
         default=1000,
         metavar="MB",
-        help="the most to keep in --crops and in --draw; lpd's oldest files go first (default %(default)s)",
+        help="the most to keep in each folder of a video's pictures; lpd's oldest go first (default %(default)s)",
     )
-    add("--raw", type=parse_raw, metavar="FORMAT:WxH[@FPS]", help="standard input is raw frames, not YUV4MPEG2")
-    add("--live", action="store_true", help="standard input is a camera: take the newest frame and drop the rest")
+    add("--keep-days", type=positive, metavar="D", help="delete those pictures when they are this old")
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading video").add_argument
+    add("--raw", type=parse_raw, metavar="FORMAT:WxH[@FPS]", help="standard input is raw frames")
+    add("--live", action="store_true", help="standard input is a camera: drop frames rather than fall behind")
+    add("--aspect", type=ratio, metavar="W:H", help="the picture's true shape, for a stream that does not state it")
+    add("--decoder", metavar="NAME", help="a hardware decoder, such as h264_v4l2m2m, qsv or vaapi")
+    add(
+        "--option",
+        dest="options",
+        type=parse_option,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="an FFmpeg option for the device, format or decoder, such as video_size=1280x720; may be repeated",
+    )
+    add("--ca", metavar="FILE", help="trust these certificates, for the camera and for --publish")
+    add("--insecure", action="store_true", help="do not check the camera's certificate")
 
 
 def folder(text: str) -> Path:
@@ -94,6 +147,37 @@ def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ValueError
     return float(text)
+
+
+def seconds(text: str) -> float:
+    return float(text) and positive(text)
+
+
+def count(text: str) -> int:
+    positive(text)
+    return int(text)
+
+
+def ratio(text: str) -> float:
+    width, _, height = text.partition(":")
+    return positive(width) / positive(height or "1")
+
+
+def parse_option(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like video_size=1280x720")
+    return key.lstrip("-"), value
+
+
+def parse_destination(text: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("mqtt", "mqtts", "http", "https") and parts.hostname and parts.port != 0:
+            return text
+    raise argparse.ArgumentTypeError(
+        f"{shown(text)!r} is not like mqtt://user:password@host:1883/topic, with mqtt, mqtts, http or https"
+    )
 
 
 def parse_raw(text: str) -> tuple[str, int, int, float]:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from .._io.drawing import BLUE, RED, YELLOW, caption, draw_plates, encode, outline
+from .._io.drawing import BLUE, RED, YELLOW, caption, draw_plates, outline
+from .._io.encoding import encode
 from .._io.files import write_new
 from .._native import check, ffi, lib
 from ..detector import Detector

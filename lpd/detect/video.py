@@ -3,153 +3,133 @@
 from __future__ import annotations
 
 import argparse
-import os
 import signal
 import sys
-from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timezone
-from typing import Any
+from typing import Callable
 
 from .._cli.commands import explain
-from .._io.addresses import STANDARD_INPUT, is_device, is_url
+from .._io.addresses import is_device, is_url
 from .._io.passwords import shown
+from .._io.pipes import resize_pipe
 from ..detector import Detector
-from ..errors import Error, VideoError
-from ..tracker import Event, Tracker
-from ..video.feed import End, Feed, Link
-from ..video.pipes import resize_pipe
-from ..video.service import Service
-from ..video.streams import Frame, read_raw, read_y4m
-from .output import Record, plate_record, write_record
-
-TICK = 0.2  # seconds between looks at signals and timers while no frame comes
-LONGEST_OUTAGE = 60.0  # after a shorter one, a car that is still waiting keeps its passage
+from ..errors import Error, OptionError, VideoError
+from ..tracker import Event
+from ..video.frames import Frame, Frames
+from ..video.source import Source
+from ..video.watch import CameraEvent, Passages
+from .frame_writer import FrameWriter, source_name
+from .output import Output, OutputError, Record, Write, plate_record
+from .service import Service
 
 
-def search_video(name: str, detector: Detector, args: argparse.Namespace) -> bool:
-    """Writes its lines, and returns whether any was an error. A signal ends the whole command."""
-    watch = Watch(name, detector, args)
-    with Service() as service:
-        try:
-            with closing(open_feed(name, args, detector.needs_colour or bool(args.draw or args.crops))) as feed:
-                watch.run(feed, service)
-        except BrokenPipeError:
-            raise
-        except (Error, OSError, MemoryError) as error:
-            watch.write({"error": explain(error).removeprefix(f"{name}: ")})
-        watch.close_passages()
-    if service.stop:
-        sys.exit(0 if service.stop == signal.SIGTERM else 128 + service.stop)
-    return watch.failed
-
-
-def open_feed(name: str, args: argparse.Namespace, colour: bool) -> Feed:
-    is_camera = is_url(name) or is_device(name)
-    if (is_camera or args.live) and not args.events:
+def serve_video(name: str, detector: Detector, args: argparse.Namespace, output: Output) -> None:
+    """As `search_video`, but a signal closes the open passages before it ends the command."""
+    if (is_url(name) or is_device(name) or args.live) and not args.events:
         resize_pipe(sys.stdout.fileno(), 4096)  # lines that wait in a pipe are delay too
-    if name == STANDARD_INPUT or (name.lower().endswith(".y4m") and not is_camera):
-        return Feed(read_stream(name, args, colour), colour, args.fps, args.live)
-    if not is_camera and not os.path.getsize(name) and os.path.isfile(name):
-        raise VideoError("the file is empty")
-    return Feed(name, colour, args.fps)
+    with Service() as service:
+        search_video(name, detector, args, output.write, lambda: service.must_stop() or output.has_no_reader)
+    if service.signal:
+        sys.exit(128 + service.signal if service.signal == signal.SIGINT else 0)
 
 
-def read_stream(name: str, args: argparse.Namespace, colour: bool) -> Iterator[Frame]:
-    piped = name == STANDARD_INPUT
-    with open(0 if piped else name, "rb", closefd=not piped) as stream:
-        resize_pipe(stream.fileno(), 1 << 20)
-        yield from read_raw(stream, *args.raw) if piped and args.raw else read_y4m(stream, colour)
+def search_video(
+    name: str, detector: Detector, args: argparse.Namespace, write: Write, stop: Callable[[], bool] = bool
+) -> None:
+    def tick() -> bool:
+        if search:
+            search.writer.expire()
+        return stop()
+
+    search = None
+    source = Source(name, **{key: getattr(args, key) for key in Source._fields[1:]})
+    try:
+        with closing(Frames(source, tick)) as frames:
+            search = VideoSearch(name, detector, args, frames, write)
+            if args.aim or args.explain:
+                search.one_frame()
+            elif args.events:
+                search.passages()
+            else:
+                search.each_frame()
+    except (OutputError, OptionError):
+        raise
+    except (Error, OSError, MemoryError) as error:
+        write({"source": shown(name), "error": explain(error)})
 
 
-class Watch:
-    """Turns what a feed gives into lines."""
+class VideoSearch:
+    """Turns a source's frames into lines."""
 
-    def __init__(self, name: str, detector: Detector, args: argparse.Namespace) -> None:
-        self.name, self.detector, self.args = shown(name), detector, args
-        self.tracker = Tracker(detector, crops=bool(args.crops)) if args.events else None
-        self.failed = self.live = False
-        self.time, self.frames, self.delay = 0.0, 0, 0.0
-        self.down_since: float | None = None
-        self.album = None
-        if args.draw or args.crops:
-            from .album import Album  # Pillow's drawing modules are slow to import
+    def __init__(self, name: str, detector: Detector, args: argparse.Namespace, frames: Frames, write: Write) -> None:
+        self.name, self.detector, self.args, self.frames = shown(name), detector, args, frames
+        self.writer, self._write = FrameWriter(name, args, detector.zones, frames.feed), write
 
-            self.album = Album(args, detector.zones)
+    def one_frame(self) -> None:
+        """Searches the frame at --at as a picture."""
+        from .picture import search_pixels
 
-    def run(self, feed: Feed, service: Service) -> None:
-        last_status = feed.clock()
-        while True:
-            item = feed.get(TICK)
-            self.live = feed.live
-            if service.stop:
+        for item in self.frames:
+            if isinstance(item, Frame) and item.time > self.args.at - 0.001:
+                record, stem = _place(item), f"{source_name(self.name, self.args)}-frame{item.number}"
+                self.write(search_pixels(item.picture.pixels, stem, self.detector, self.args, record))
                 return
-            if isinstance(item, End):
-                if item.error:
-                    raise item.error
-                return
-            if isinstance(item, Link):
-                self.report_link(item)
+            if item and not isinstance(item, Frame) and item.cause:
+                raise VideoError(item.cause)
+        raise VideoError(f"it ends before {self.args.at:g} s")
+
+    def each_frame(self) -> None:
+        feed = self.frames.feed
+        for item in self.frames:
+            if isinstance(item, Frame):
+                plates = self.detector.detect(**item.picture.searched(self.detector.needs_colour))
+                record = {**_place(item), "plates": [plate_record(plate) for plate in plates]}
+                if feed.live:
+                    record.update(dropped=self.frames.dropped, delay=round(feed.clock() - item.arrival, 3))
+                self.writer.add_frame(record, item, plates)
+                self.write(record)
             elif item:
-                self.search(item, feed)
-                self.time, self.frames = item.time, self.frames + 1
-                self.delay = max(self.delay, feed.clock() - item.time) if feed.live else 0
-            service.beat()
-            now = feed.clock()
-            if self.down_since is not None and now - self.down_since > LONGEST_OUTAGE:
-                self.close_passages()
-            if self.tracker and now - last_status >= self.args.status:
-                self.report_status(feed, now - last_status)
-                last_status = now
+                self.report_link(item.cause)
 
-    def search(self, frame: Frame, feed: Feed) -> None:
-        layout: dict[str, Any] = {"format": frame.format, "width": frame.width, "height": frame.height}
-        if not self.tracker:
-            plates = self.detector.detect(frame.data, **layout)
-            record: Record = {"frame": frame.number, "time": round(frame.time, 6)}
-            record.update(width=frame.width, height=frame.height, plates=[plate_record(p) for p in plates])
-            if self.live:
-                record.update(dropped=feed.dropped, delay=round(feed.clock() - frame.time, 3))
-            if self.album:
-                self.album.add_frame(record, frame, plates)
-            self.write(record)
-            return
-        if self.album:
-            self.album.add_zones(frame)
-        for event in self.tracker.update(frame.data, frame.time, **layout):
-            self.report_passage(event, frame)
+    def passages(self) -> None:
+        args = self.args
+        passages = Passages(self.detector, self.writer.wants_crops, args.updates or bool(args.snapshots), args.status)
+        for event in passages.follow(self.frames):
+            if isinstance(event, Frame):
+                self.writer.add_zones(event)
+            elif isinstance(event, CameraEvent):
+                self.report_camera(event)
+            elif args.updates or event.kind in ("enter", "leave", "miss"):
+                self.report_passage(event)
 
-    def close_passages(self) -> None:
-        for event in self.tracker.finish() if self.tracker else ():
-            self.report_passage(event, None)
-
-    def report_passage(self, event: Event, frame: Frame | None) -> None:
+    def report_passage(self, event: Event) -> None:
         record: Record = {"event": event.kind, "track": event.track, "time": round(event.time, 3)}
         record.update(zone=event.zone, direction=event.direction, **plate_record(event.plate))
-        if event.kind == "leave":
+        if event.kind in ("leave", "miss"):
             record.update(first_seen=round(event.first_seen, 3), last_seen=round(event.last_seen, 3))
-        elif frame:
-            record.update(frame=frame.number, width=frame.width, height=frame.height)
-        if self.album:
-            self.album.add_event(record, event, frame)
-        self.write(record)
+        record = {**_place(event.tag), **record}
+        self.writer.add_event(record, event, event.tag)
+        if self.args.updates or event.kind != "miss":
+            self.write({"event": event.kind, **record})
 
-    def report_link(self, link: Link) -> None:
-        self.down_since = None if link.up else link.time
-        news = "the camera is up" if link.up else f"the camera is down: {link.cause}"
-        print(f"lpd: {self.name}: {news}", file=sys.stderr)
-        if self.tracker:
-            cause = {} if link.up else {"cause": link.cause}
-            self.write({"event": "up" if link.up else "down", "time": round(link.time, 3), **cause})
+    def report_camera(self, event: CameraEvent) -> None:
+        record: Record = {"event": event.kind, "time": round(event.time, 3)}
+        if event.kind == "status":
+            record.update(fps=round(event.fps, 2), dropped=event.dropped, delay=round(event.delay, 3), up=event.up)
+        else:
+            self.report_link(event.cause)
+        self.write({**record, "cause": event.cause} if event.cause else record)
 
-    def report_status(self, feed: Feed, seconds: float) -> None:
-        record: Record = {"event": "status", "time": round(feed.clock() if feed.live else self.time, 3)}
-        record.update(fps=round(self.frames / seconds, 2), dropped=feed.dropped, delay=round(self.delay, 3))
-        self.frames, self.delay = 0, 0.0
-        self.write({**record, "up": self.down_since is None})
+    def report_link(self, cause: str | None) -> None:
+        print(f"lpd: {self.name}: the camera is {f'down: {cause}' if cause else 'up'}", file=sys.stderr)
 
     def write(self, record: Record) -> None:
-        if self.live:
+        if self.frames.feed.live:
             record["clock"] = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
-        self.failed |= "error" in record
-        write_record({"source": self.name, **record})
+        self._write({"source": self.name, **record})
+
+
+def _place(frame: Frame) -> Record:
+    width, height = frame.picture.size()
+    return {"frame": frame.number, "time": round(frame.time, 6), "width": width, "height": height}

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from .._io.drawing import GREEN, RED, YELLOW, caption, encode, outline, straighten
+from .._io.drawing import GREEN, RED, YELLOW, caption, outline, straighten
+from .._io.encoding import encode
 from .._io.files import write_new
 from .._io.pictures import read_picture
 from .boxes import Box, iou

@@ -8,8 +8,8 @@ import warnings
 from pathlib import Path
 from typing import NoReturn
 
+from .._io.addresses import is_picture_name
 from .._io.files import files_under
-from .._io.pictures import is_picture_name
 from ..errors import LabelError
 from .checks import checked_picture
 from .coco import read_coco

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from .._io.pictures import is_picture, is_picture_name
+from .._io.addresses import is_picture_name
+from .._io.pictures import is_picture
 from ..errors import LabelError
 
 _Clue = tuple[str, ...]  # its kind, then the parts of a path

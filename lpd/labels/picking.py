@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from .._io.drawing import encode
+from .._io.encoding import encode
 from .._io.files import write_atomically, write_new
 from .._native import lib
 from ..detector import Detector

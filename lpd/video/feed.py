@@ -1,130 +1,133 @@
-"""Reads a source on a thread of its own, so that a slow search never holds a camera up."""
+"""Reads a source's packets on a thread of its own, so that a slow search never holds a camera up."""
 
 from __future__ import annotations
 
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
-from typing import NamedTuple, Union
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from typing import Any, Callable, NamedTuple
 
+from .._io.addresses import STANDARD_INPUT, is_device, is_url
+from .._io.pipes import resize_pipe
 from ..errors import Error, VideoError
-from .ffmpeg import Decoder
-from .streams import Frame
+from .raw import read_raw
+from .source import BURST, Packet, Source, Stream
 
 RETRY_DELAYS = (0.5, 1.0, 2.0, 3.0)  # seconds; the last repeats for ever
+LATE = 0.3  # seconds that a camera's packet may wait before frames are dropped
+READ_AHEAD, MOST_WAITING = 1 << 18, 1 << 24  # bytes, of a recording and of a camera
 
 
-class Link(NamedTuple):
-    """The camera has come up or gone down."""
+class Lost(NamedTuple):
+    """The connection has failed, and another will be tried."""
 
-    up: bool
-    time: float
-    cause: str = ""
+    cause: str
 
 
 class End(NamedTuple):
     error: BaseException | None
 
 
-Item = Union[Frame, Link, End]
-
-
 class Feed:
-    """A recording gives every frame. A live source gives the newest, timed by its arrival.
+    """A recording gives every packet. A camera's late packets are dropped when a key frame comes."""
 
-    `source` is frames, live if `live` says so, or a name for ffmpeg. `rate` caps the frames a second.
-    """
-
-    def __init__(self, source: str | Iterable[Frame], colour: bool, rate: float | None, live: bool = False) -> None:
-        self.live, self.dropped = live, 0
-        self._period, self._due, self._count = 1 / rate if rate else 0.0, 0.0, 0
-        self._items: deque[Item] = deque(maxlen=64)
+    def __init__(self, source: Source) -> None:
+        self.live, self.dropped = source.live, 0
+        self._items: deque[Packet | Lost | End] = deque()
+        self._bytes, self._closed, self._start = 0, False, time.monotonic()
         self._changed = threading.Condition()
-        self._closed, self._start = False, time.monotonic()
-        self._up: bool | None = None
-        self._decoder: Decoder | None = None
-        threading.Thread(target=self._run, args=(source, colour), daemon=True).start()
+        self._reconnects = is_url(source.name) or is_device(source.name)
+        self._thread = threading.Thread(target=self._run, args=(_reader(source),), daemon=True)
+        self._thread.start()
 
     def clock(self) -> float:
-        """Now, in a live frame's seconds."""
+        """Now, in the seconds of a packet's arrival."""
         return time.monotonic() - self._start
 
-    def get(self, timeout: float) -> Item | None:
+    def is_behind(self, packet: Packet) -> bool:
+        """Whether it is late, with newer ones waiting."""
+        return self.live and bool(self._items) and self.clock() - packet.arrival > _patience(packet.stream)
+
+    def get(self, timeout: float) -> Packet | Lost | End | None:
         with self._changed:
-            if not self._changed.wait_for(lambda: self._items, timeout):
+            if not (self._items or self._changed.wait_for(lambda: self._items, timeout)):
                 return None
-            self._changed.notify()
-            return self._items.popleft()
+            item = self._items.popleft()
+            self._bytes -= item.size if isinstance(item, Packet) else 0
+            if self._bytes < READ_AHEAD // 2:  # so that the threads seldom take turns
+                self._changed.notify()
+            return item
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify()
-            if self._decoder:
-                self._decoder.kill()
+        self._thread.join(0.3)  # a stalled connection ends later, at its time-out
 
-    def _run(self, source: str | Iterable[Frame], colour: bool) -> None:
+    def _run(self, read: Callable[[], Any]) -> None:
         try:
-            if isinstance(source, str):
-                self._decode(source, colour)
-            else:
-                for frame in source:
-                    if not self._offer(frame):
-                        break
+            failures, is_recording = 0, False
+            while not self._closed:
+                cause = "the stream ended"
+                try:
+                    with closing(read()) as packets:
+                        for packet in packets:
+                            self.live, is_recording, failures = packet.stream.live, not packet.stream.live, 0
+                            if not self._put(packet._replace(arrival=self.clock())):
+                                return
+                except VideoError as error:
+                    if is_recording or not self._reconnects:
+                        raise
+                    cause = str(error)
+                if is_recording or not self._reconnects:
+                    break
+                self.live, failures = True, failures + 1
+                self._put(Lost(cause))
+                with self._changed:
+                    self._changed.wait_for(lambda: self._closed, RETRY_DELAYS[min(failures, len(RETRY_DELAYS)) - 1])
             self._put(End(None))
         except BaseException as error:  # raised again by the reader of the feed
             self._put(End(error))
 
-    def _decode(self, source: str, colour: bool) -> None:
-        failures = 0
-        while True:
-            with self._changed:
-                if failures:
-                    self._changed.wait_for(lambda: self._closed, RETRY_DELAYS[min(failures, len(RETRY_DELAYS)) - 1])
-                if self._closed:
-                    return
-                decoder = self._decoder = Decoder(source, colour)
-            cause = "the stream ended"
-            try:
-                with decoder:
-                    for frame in decoder:
-                        self.live, failures = decoder.live, 0
-                        if self.live:
-                            self._report(True)
-                        self._offer(frame)
-            except Error as error:
-                if not (decoder.live and isinstance(error, VideoError)):
-                    raise
-                cause = str(error)
-            if not decoder.live:
-                return
-            self.live, failures = True, failures + 1
-            self._report(False, cause)
-
-    def _report(self, up: bool, cause: str = "") -> None:
-        if up != self._up:
-            self._up = up
-            self._put(Link(up, self.clock(), cause))
-
-    def _offer(self, frame: Frame) -> bool:
+    def _put(self, item: Packet | Lost | End) -> bool:
         """Returns whether more are wanted."""
-        if self.live:
-            frame = frame._replace(number=self._count, time=self.clock())
-            self._count += 1
-        if frame.time + 1e-5 >= self._due:
-            # A steady beat keeps the mean rate, and after a pause it starts afresh.
-            self._due = (self._due if frame.time < self._due + self._period else frame.time) + self._period
-            self._put(frame)
-        return not self._closed
-
-    def _put(self, item: Item) -> None:
         with self._changed:
-            if not self.live:
-                self._changed.wait_for(lambda: len(self._items) < 2 or self._closed)
-            elif isinstance(item, Frame):
-                kept = [other for other in self._items if not isinstance(other, Frame)]
-                self.dropped += len(self._items) - len(kept)
-                self._items = deque(kept, self._items.maxlen)
-            self._items.append(item)
+            if isinstance(item, Packet):
+                if self.live:
+                    self._drop_before(item)
+                elif self._bytes > READ_AHEAD:
+                    self._changed.wait_for(lambda: self._bytes < READ_AHEAD // 2 or self._closed)
+                self._bytes += item.size
+            if not (isinstance(item, Lost) and self._items and isinstance(self._items[-1], Lost)):
+                self._items.append(item)
             self._changed.notify()
+            return not self._closed
+
+    def _drop_before(self, packet: Packet) -> None:
+        oldest = next((item.arrival for item in self._items if isinstance(item, Packet)), packet.arrival)
+        is_late = packet.arrival - oldest > (0 if packet.stream.all_keys else _patience(packet.stream))
+        if (packet.is_key and is_late) or self._bytes > MOST_WAITING * (4 if packet.stream.bursts else 1):
+            losses = [item for item in self._items if isinstance(item, Lost)]
+            self.dropped += len(self._items) - len(losses)
+            self._items, self._bytes = deque(losses[-1:]), 0
+
+
+def _patience(stream: Stream) -> float:
+    return BURST if stream.bursts else LATE
+
+
+def _reader(source: Source) -> Callable[[], Iterator[Packet]]:
+    if source.name == STANDARD_INPUT:
+        resize_pipe(0, 1 << 20)
+    if source.raw:
+        return partial(read_raw, source.live, *source.raw)
+    try:
+        from .demuxer import Demuxer
+    except ModuleNotFoundError as error:
+        if error.name != "av":
+            raise
+        raise Error("video needs PyAV: run `pip install av`, or on Debian `apt install python3-av`") from None
+    return Demuxer(source)

@@ -55,10 +55,10 @@ def main(model="cascade"):
         clip = lanes.clip(kind, 0, rate, SIZE)
         measure(f"following, rendered ({kind}), {rate} frames/s", rendered(clip), detector, True)
     if os.environ.get("LPD_DATA"):
-        from lpd.video.ffmpeg import Decoder
+        import av
 
-        with Decoder(os.path.join(os.environ["LPD_DATA"], "video/toll-lane.mp4")) as decoder:
-            frames = [(frame.time, frame.data.reshape(frame.height, frame.width)) for frame in decoder]
+        with av.open(os.path.join(os.environ["LPD_DATA"], "video/toll-lane.mp4")) as video:
+            frames = [(frame.time, frame.to_ndarray(format="gray")) for frame in video.decode(video=0)]
         rng, still = np.random.default_rng(0), next(picture for seconds, picture in frames if seconds > 13.5)
         noisy = [(still + rng.normal(0, 3, still.shape)).clip(0, 255).astype(np.uint8) for _ in range(7)]
         idle = ((index / 25, noisy[index % 7]) for index in range(300))

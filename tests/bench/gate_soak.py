@@ -1,57 +1,75 @@
-"""Memory, descriptors and child processes over a million frames of traffic through the command, with crops.
+"""Memory and descriptors over a million frames and 200 reconnections, with crops and snapshots under a cap.
 
-python tests/bench/gate_soak.py [FRAMES]      Linux only; needs ffmpeg
+python tests/bench/gate_soak.py [FRAMES [CONNECTIONS]]      Linux only
 """
 
+import http.server
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
+
+from lpd.train.render import demo_scene
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-import lanes
+import clips
 
-RATE, SECONDS, SIZE = 25, 20, (192, 108)
-WARM_UP = 0.05  # of the run: by then every module is loaded and the crops are at their cap
+WARM_UP = 0.1  # of the run: by then every module is loaded and the folder is at its cap
 
 
 def census(pid):
-    """Resident kB, descriptors, threads and children."""
+    """Resident kB, descriptors and threads."""
     process = Path(f"/proc/{pid}")
     resident = int((process / "smaps_rollup").read_text().split("Rss:")[1].split()[0])
-    threads = list((process / "task").iterdir())
-    children = sum(len((thread / "children").read_text().split()) for thread in threads)
-    return resident, len(os.listdir(process / "fd")), len(threads), children
+    return resident, len(os.listdir(process / "fd")), len(os.listdir(process / "task"))
 
 
-def main(frames="1000000"):
-    rng = np.random.default_rng(0)
-    cars = [lanes.Car(rng, lanes.stopping(start, 1)) for start in (1, 10)]
-    clip = lanes.Clip(rng, RATE, cars, (2 * SIZE[0], 2 * SIZE[1]), seconds=SECONDS)
-    loop = b"".join(b"FRAME\n" + picture[SIZE[1] :, 96:288].tobytes() for _, picture, _ in clip.frames())
-    with tempfile.TemporaryDirectory() as folder:
-        # One loop on disk, played again and again, so that lpd's own ffmpeg runs throughout.
-        Path(folder, "loop.y4m").write_bytes(f"YUV4MPEG2 W{SIZE[0]} H{SIZE[1]} F{RATE}:1 Cmono\n".encode() + loop)
-        loops = int(frames) // (RATE * SECONDS)
-        Path(folder, "day.mkv").write_text("ffconcat version 1.0\n" + "file loop.y4m\n" * loops)
-        command = [sys.executable, "-m", "lpd.detect", f"{folder}/day.mkv", "--events", "--crops", f"{folder}/crops"]
-        counts, samples = Counter(), []
-        with subprocess.Popen([*command, "--keep", "0.2"], stdout=subprocess.PIPE) as process:
-            for line in map(json.loads, process.stdout):
-                counts[line.get("event", "error")] += 1
-                if line.get("event") == "enter" and WARM_UP < line["time"] / (loops * SECONDS) < 0.99:
-                    samples.append(census(process.pid))
-        crops = len(os.listdir(f"{folder}/crops"))
-    print(f"{loops * RATE * SECONDS} frames, {2 * loops} cars: {dict(counts)}, {crops} crops kept")
-    for name, values in zip(("resident kB", "descriptors", "threads", "children"), np.array(samples).T):
-        print(f"{name}: first {values[0]}, least {values.min()}, most {values.max()}, last {values[-1]}")
-    return process.returncode
+def soak(source, folder, event, count):
+    """Takes a census at each of `count` such events."""
+    command = [sys.executable, "-m", "lpd.detect", source, "--crops", folder / "out", "--snapshots", folder / "out"]
+    counts, samples = Counter(), []
+    with subprocess.Popen([*command, "--keep", "0.2"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        for line in map(json.loads, process.stdout):
+            counts[line.get("event", "error")] += 1
+            if line.get("event") == event and WARM_UP < counts[event] / count <= 0.99:
+                samples.append(census(process.pid))
+            if counts[event] == count:
+                process.terminate()
+    print(dict(counts))
+    for name, values in zip(("resident kB", "descriptors", "threads"), np.array(samples).T):
+        print(f"  {name}: first {values[0]}, least {values.min()}, most {values.max()}, last {values[-1]}", flush=True)
+
+
+def main(frames="1000000", connections="200"):
+    pixels, corners = demo_scene(np.random.default_rng(0))
+    x, y = np.reshape(corners, (4, 2)).mean(0).astype(int)
+    car = np.array(Image.fromarray(pixels).crop((x - 160, y - 96, x + 160, y + 96)).reduce(2))
+    with tempfile.TemporaryDirectory() as name:
+        folder, cars = Path(name), int(frames) // (20 * clips.RATE * clips.SECONDS_A_CAR) * 20
+        loop = clips.write(folder / "loop.ts", clips.traffic(car, 20)).read_bytes()
+        with open(folder / "day.ts", "wb") as day:
+            day.writelines([loop] * (cars // 20))
+        print(f"{frames} frames, {cars} cars")
+        soak(folder / "day.ts", folder, "enter", cars)
+
+        class Camera(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                with suppress(ConnectionError):
+                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + loop[: len(loop) // 20])
+
+        with http.server.HTTPServer(("127.0.0.1", 0), Camera) as server:
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            print(f"{connections} connections")
+            soak(f"http://127.0.0.1:{server.server_port}", folder, "down", int(connections))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

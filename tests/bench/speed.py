@@ -133,7 +133,6 @@ def interfaces():
         "lpd.detect": partial(milliseconds, lpd.detect),
         "Tracker, all pixels changing": follow,
         "command, for a JPEG": command_on_pictures,
-        "command, for a frame of H.264": command_on_video,
     }.items():
         row(name, [measure(scenes.ordinary(size)) for size in SIZES])
 
@@ -151,17 +150,6 @@ def command_on_pictures(frames):
             Image.fromarray(frame).save(Path(folder, f"{index}.jpg"), quality=85)
         repeats = max(2, 10**7 // frames[0].size)
         return (command_milliseconds(*[folder] * (1 + repeats)) - command_milliseconds(folder)) / repeats / len(frames)
-
-
-def command_on_video(frames):
-    """With ffmpeg's decoding and both programs' start-up."""
-    count = max(30, 3 * 10**8 // frames[0].size)
-    with tempfile.TemporaryDirectory() as folder:
-        picture, clip = Path(folder, "frame.png"), Path(folder, "clip.mp4")
-        Image.fromarray(frames[0]).save(picture, compress_level=0)
-        options = f"-vf format=yuv420p,loop={count}:1,scroll=0.001 -frames:v {count} -preset ultrafast".split()
-        subprocess.run(["ffmpeg", "-v", "error", "-i", picture, *options, clip], check=True)
-        return command_milliseconds(clip) / count
 
 
 def hard_scenes():

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import lpd
+from lpd._io.files import write_new
 from lpd.detect.output import plate_record
 from lpd.evaluate import iou
 
@@ -155,6 +156,36 @@ def test_a_terminal_shows_progress(python, save):
         stderr.flush()
         assert b"1/2 pictures" in screen.readline()
     assert len(result.stdout.splitlines()) == 2
+
+
+def test_options_may_stand_between_inputs(command, save):
+    for name in "a.jpg", "b.jpg", "-c.jpg":
+        save(name)
+    lines, _ = command("a.jpg", "--threshold", "0.5", "b.jpg", "--", "-c.jpg")
+    assert [line["source"] for line in lines] == ["a.jpg", "b.jpg", "-c.jpg"]
+
+
+def test_arguments_from_a_file(command, save, tmp_path):
+    names = ["it's #1 $HOME.jpg", "b c.jpg", "@d.jpg"]
+    for name in names:
+        save(name)
+    text = f'\ufeff# the gate\r\n{names[0]}\r\n\r\n  "{names[1]}" --name "north gate" \r\n--crops\r\nmy crops\r\n'
+    (tmp_path / "gate.conf").write_bytes(text.encode())
+    lines, _ = command("@gate.conf", names[2])
+    assert [(line["source"], line["camera"]) for line in lines] == [(name, "north gate") for name in names]
+    assert lines[1]["plates"][0]["crop"] == "my crops/north_gate-b c-plate1.png"
+    for text, cause in (("--fps rtsp://a:hunter2@127.0.0.1", "--fps"), ("\n--name it's-hunter2", "line 2")):
+        (tmp_path / "gate.conf").write_text(text)
+        _, errors = command("@gate.conf", status=2)
+        assert cause in errors and "hunter2" not in errors
+
+
+def test_a_thousand_namesakes_take_few_looks(tmp_path, monkeypatch):
+    for number in range(1, 1001):
+        (tmp_path / ("front.jpg" if number == 1 else f"front-{number}.jpg")).touch()
+    looks, lexists = [], os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda path: looks.append(path) or lexists(path))
+    assert write_new(tmp_path, "front", ".jpg", b"").name == "front-1001.jpg" and 0 < len(looks) <= 21
 
 
 def test_benchmark(python, scene, tmp_path):

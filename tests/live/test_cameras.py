@@ -1,54 +1,25 @@
-"""The command against real servers on the loopback interface: mediamtx for RTSP, and Mosquitto."""
+"""RTSP cameras, through mediamtx; and pipes, devices and systemd."""
 
-import base64
-import functools
-import http.server
-import io
 import json
 import os
-import queue
+import shlex
 import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+import av
+import clips
+import numpy as np
 import pytest
-from PIL import Image
+from live.servers import PASSWORD, Lines
 
-ROOT = Path(__file__).parents[2]
-PASSWORD = "hunter2"
-MEDIAMTX = """
-logLevel: error
-rtspAddress: 127.0.0.1:{port}
-rtspTransports: [tcp]
-rtmp: false
-hls: false
-webrtc: false
-srt: false
-authInternalUsers:
-  - {{user: gate, pass: {password}, permissions: [{{action: publish}}, {{action: read}}]}}
-paths:
-  lane:
-"""
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_for_port(port):
-    for _ in range(200):
-        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
-            return
-        time.sleep(0.05)
-    pytest.fail("the server did not start")
+from lpd import watch
+from lpd._io import network
+from lpd.video import decoder, feed, freeze
 
 
 def children(process):
@@ -56,78 +27,7 @@ def children(process):
     return [Path("/proc", child) for path in lists for child in path.read_text().split()]
 
 
-@pytest.fixture
-def start(tmp_path):
-    """Starts programs, and ends those still running after the test."""
-    started = []
-
-    def run(*command, env=(), **options):
-        environment = {**os.environ, "PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1", **dict(env)}
-        started.append(subprocess.Popen(list(map(str, command)), cwd=tmp_path, env=environment, **options))
-        return started[-1]
-
-    yield run
-    for process in reversed(started):
-        with process:
-            process.kill()
-
-
-@pytest.fixture
-def lpd(start):
-    return functools.partial(start, sys.executable, "-m", "lpd.detect", stdout=subprocess.PIPE)
-
-
-@pytest.fixture(scope="module")
-def clips(scene, tmp_path_factory):
-    """A second of a waiting car, by the frame's width."""
-    folder = tmp_path_factory.mktemp("clips")
-    Image.fromarray(scene).save(folder / "scene.ppm")
-    for size in ("640x480", "800x600"):
-        command = f"ffmpeg -v error -loop 1 -r 25 -t 1 -i scene.ppm -s {size} -pix_fmt yuv420p -preset ultrafast"
-        subprocess.run([*command.split(), "-movflags", "faststart", f"{size[:3]}.mp4"], cwd=folder, check=True)
-    return {width: folder / f"{width}.mp4" for width in (640, 800)}
-
-
-class Camera:
-    def __init__(self, start, folder, clips):
-        self.start, self.clips, self.port = start, clips, free_port()
-        self.url = f"rtsp://gate:{PASSWORD}@127.0.0.1:{self.port}/lane"
-        (folder / "mediamtx.yml").write_text(MEDIAMTX.format(port=self.port, password=PASSWORD))
-        self.serve()
-        self.publish(640)
-
-    def serve(self):
-        self.server = self.start("mediamtx", "mediamtx.yml")
-        wait_for_port(self.port)
-
-    def publish(self, width):
-        playing = "-nostdin", "-v", "quiet", "-re", "-stream_loop", -1, "-i", self.clips[width]
-        self.publisher = self.start("ffmpeg", *playing, "-c", "copy", "-f", "rtsp", "-rtsp_transport", "tcp", self.url)
-
-    def unpublish(self):
-        self.publisher.kill()
-        self.publisher.wait()
-
-
-@pytest.fixture
-def camera(start, tmp_path, clips):
-    return Camera(start, tmp_path, clips)
-
-
-class Lines:
-    def __init__(self, process):
-        self.waiting, self.seen = queue.Queue(), []
-        threading.Thread(target=lambda: [self.waiting.put(line) for line in process.stdout], daemon=True).start()
-
-    def until(self, event, seconds=20):
-        deadline = time.monotonic() + seconds
-        while True:
-            self.seen.append(json.loads(self.waiting.get(timeout=max(deadline - time.monotonic(), 0))))
-            if self.seen[-1].get("event") == event:
-                return self.seen[-1]
-
-
-def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera):
+def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera, waiting):
     process = lpd(camera.url, "--events", "--status", 1, stderr=subprocess.PIPE)
     lines = Lines(process)
     lines.until("enter")
@@ -135,7 +35,7 @@ def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera):
 
     def returns(name, width):
         since = time.monotonic()
-        camera.publish(width)
+        camera.publish(waiting[width])
         lines.until("up", 10)
         print(f"{name}: up {time.monotonic() - since:.1f} s after its return")
         # A thawed server first plays what it had buffered, and may drop the stream once more.
@@ -163,35 +63,33 @@ def test_a_camera_that_dies_freezes_and_changes_size(lpd, camera):
     lines.until("down")
     returns("resized", 800)
 
-    (ffmpeg,) = children(process)
+    assert not children(process)  # so SIGKILL can leave no orphan
     assert len(os.listdir(f"/proc/{process.pid}/fd")) == descriptors
     process.terminate()
     lines.until("leave")
-    assert process.wait(10) == 0 and not ffmpeg.exists()
+    assert process.wait(10) == 0
     assert [line["event"] for line in lines.seen if "track" in line] == ["enter", "leave"]  # the car waited throughout
     assert PASSWORD not in str(lines.seen) + process.stderr.read().decode()
 
 
 def test_a_slow_consumer_gets_recent_frames_and_can_leave(lpd, camera):
     process, ages = lpd(camera.url, bufsize=0), []
-    for _ in range(60):  # at a fifth of the camera's rate
+    for _ in range(40):  # at a third of the camera's rate
         line = json.loads(process.stdout.readline())
         ages.append(time.time() - datetime.fromisoformat(line["clock"]).timestamp() + line["delay"])
-        time.sleep(0.2)
-    print(f"slow consumer: the oldest line was {max(ages[:30]):.1f} s old, then {max(ages[30:]):.1f} s")
-    assert max(ages) < 7 and line["dropped"] > 100  # with nothing dropped, the last would be 9.6 s old
-    (ffmpeg,) = children(process)
+        time.sleep(0.3)
+    print(f"slow consumer: the oldest line was {max(ages[:20]):.1f} s old, then {max(ages[20:]):.1f} s")
+    assert max(ages) < 6.5 and line["dropped"] > 20  # with nothing dropped, the last would be 8 s old
     process.stdout.close()
-    assert process.wait(10) == 0 and not ffmpeg.exists()
+    assert process.wait(10) == 0
 
 
 def test_sigterm_ends_a_run_whose_output_is_blocked(lpd, camera):
     process = lpd(camera.url, bufsize=0)
     process.stdout.readline()
-    time.sleep(1.5)
-    (ffmpeg,) = children(process)
+    time.sleep(2.5)
     process.terminate()
-    assert process.wait(10) == 0 and not ffmpeg.exists()
+    assert process.wait(10) == 0
 
 
 def test_a_wrong_password_is_named_but_not_shown(lpd, camera):
@@ -200,18 +98,6 @@ def test_a_wrong_password_is_named_but_not_shown(lpd, camera):
     process.stdout.close()  # and a closed pipe is noticed with nothing to write
     assert process.wait(5) == 0 and "401" in down["cause"]
     assert "hunter" not in str(down) + process.stderr.read().decode()
-
-
-def test_an_event_reaches_an_mqtt_subscriber(start, lpd, camera, tmp_path):
-    port = free_port()
-    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\nlog_dest none\n")
-    start("mosquitto", "-c", "mosquitto.conf")
-    wait_for_port(port)
-    broker = "-h", "127.0.0.1", "-p", port, "-t", "gate/lane1", "-q", 1
-    start("mosquitto_sub", *broker, "-c", "-i", "reader", "-E").wait(10)  # a session, so that nothing is missed
-    start("mosquitto_pub", *broker, "-l", stdin=lpd(camera.url, "--events").stdout)
-    subscriber = start("mosquitto_sub", *broker, "-c", "-i", "reader", stdout=subprocess.PIPE)
-    assert len(Lines(subscriber).until("enter")["box"]) == 4
 
 
 def test_systemd_hears_of_a_service_whose_camera_is_absent(lpd, tmp_path):
@@ -224,35 +110,104 @@ def test_systemd_hears_of_a_service_whose_camera_is_absent(lpd, tmp_path):
         assert "No such file" in Lines(process).until("down")["cause"]
 
 
-def test_http_gives_a_camera_or_a_recording(lpd, scene, clips):
-    jpeg = io.BytesIO()
-    Image.fromarray(scene).save(jpeg, "JPEG", quality=90)
-    recording = clips[640].read_bytes()
+def test_a_decoder_that_is_too_slow_skips_to_key_frames_and_says_how_late_it_is(camera, monkeypatch):
+    decode = decoder.Decoder.decode
+    monkeypatch.setattr(decoder.Decoder, "decode", lambda *arguments: time.sleep(0.4) or decode(*arguments))
+    statuses = []
+    for event in watch(camera.url, status=1, stop=lambda: len(statuses) == 6):
+        if event.kind == "status" and event.fps:
+            statuses.append(event)
+    # At a quarter of the camera's rate, the lag would by now be over 4 s.
+    assert 0.6 < max(status.delay for status in statuses) < 3.5 and statuses[-1].dropped > 20
 
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            known = base64.b64encode(f"gate:{PASSWORD}".encode()).decode() in self.headers.get("Authorization", "")
-            self.send_response(200 if known else 401)
-            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
-            if self.path == "/recording":
-                self.send_header("Content-Length", len(recording))
-                self.end_headers()
-                self.wfile.write(recording)
-                return
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            for _ in range(30 * known):
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {jpeg.tell()}\r\n\r\n"
-                self.wfile.write(head.encode() + jpeg.getvalue() + b"\r\n")
-                time.sleep(0.1)
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *_: None  # readers hang up
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url, direct = f"http://gate:{PASSWORD}@127.0.0.1:{server.server_port}", {"no_proxy": "127.0.0.1"}
-        lines = Lines(lpd(f"{url}/camera", "--events", env=direct))
-        for event in ("up", "enter", "down", "up"):
-            lines.until(event)
-        output = lpd(f"{url}/recording", env=direct).communicate(timeout=20)[0]
-        server.shutdown()
-    assert [json.loads(line)["frame"] for line in output.splitlines()] == list(range(25))
+def test_a_frozen_picture_is_down_until_it_moves(start, camera, waiting, scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(freeze, "FROZEN", 1.5)
+    camera.unpublish()
+    camera.publish(
+        clips.write(tmp_path / "still.mp4", [scene] * 30 + [np.roll(scene, 9, 1)] * 10, options={"crf": "0"})
+    )
+    links, deadline = [], time.monotonic() + 30
+    for event in watch(camera.url, stop=lambda: time.monotonic() > deadline):
+        links += [(event.kind, event.cause)] if event.kind in ("up", "down") else []
+        if links[-2:] == [("down", "the picture is frozen"), ("up", None)]:
+            return
+    pytest.fail(str(links))
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_a_stalled_pipe_is_down(lpd, scene, raw):
+    process = lpd("-", "--live", "--events", *(["--raw", "gray:640x480"] * raw), stdin=subprocess.PIPE)
+    lines, frame = Lines(process), (b"" if raw else b"FRAME\n") + scene[..., 1].tobytes()
+    process.stdin.write((b"" if raw else b"YUV4MPEG2 W640 H480 F10:1 Cmono\n") + 2 * frame)
+    process.stdin.flush()
+    lines.until("up")
+    assert "no frame" in lines.until("down")["cause"]
+    process.stdin.write(2 * frame)
+    process.stdin.flush()
+    lines.until("up")
+
+
+def test_reconnections_leak_no_descriptor(camera, monkeypatch):
+    monkeypatch.setattr(feed, "RETRY_DELAYS", (0,))
+    opened, open_ = [], av.open
+
+    def count(*arguments, **options):
+        opened.append(len(os.listdir("/proc/self/fd")))
+        return open_(*arguments, **options)
+
+    monkeypatch.setattr(av, "open", count)
+    list(watch(camera.url.replace("/lane", "/none"), stop=lambda: len(opened) > 50))
+    assert opened[50] <= opened[5]
+
+
+def first_link(url, **options):
+    """The first that is about the camera, whose stream may not have started."""
+    deadline = time.monotonic() + 20
+    while True:
+        link = next(event for event in watch(url, **options) if event.kind in ("up", "down"))
+        if "404" not in (link.cause or "") or time.monotonic() > deadline:
+            return link
+
+
+def test_an_rtsps_camera_s_certificate_is_checked(camera, certificates, monkeypatch):
+    url, own, other = camera.secure_url, certificates["camera"][0], certificates["stranger"][0]
+    assert first_link(url, insecure=True).up
+    for cause in first_link(url).cause, first_link(url, ca=other).cause:
+        assert "--ca" in cause and "--insecure" in cause and PASSWORD not in cause
+    if av.library_versions["libavformat"] < (62,):
+        assert "older than 8" in first_link(url, ca=own).cause
+        return
+    assert first_link(url, ca=own).up
+    monkeypatch.setattr(
+        network, "check_certificate", lambda _, ca, __: ca
+    )  # the stream's own connection is checked too
+    assert not first_link(url, ca=other).up and not first_link(url).up
+
+
+def test_the_unit_s_command_keeps_the_password_out_of_its_arguments(start, camera, tmp_path):
+    unit = (Path(__file__).parents[2] / "docs/lpd@.service").read_text().replace("\\\n", " ")
+    command = next(line for line in unit.splitlines() if line.startswith("ExecStart=")).replace("%i", "entry")
+    for folder in "/etc/lpd", "/var/lib/lpd":
+        command = command.replace(folder, str(tmp_path))
+    (tmp_path / "entry.conf").write_text(f"{camera.url}\n--zone lane=0,0,1,1\n")
+    process = start(sys.executable, *shlex.split(command)[1:], stdout=subprocess.PIPE)
+    enter = Lines(process).until("enter")
+    assert (enter["camera"], enter["zone"]) == ("entry", "lane")
+    seen = datetime.strptime(Path(enter["crop"]).name.split("-")[1], "%Y%m%dT%H%M%S.%f%z")
+    assert abs((datetime.fromisoformat(enter["clock"]) - seen).total_seconds()) < 5
+    assert PASSWORD not in Path(f"/proc/{process.pid}/cmdline").read_text() and not children(process)
+
+
+def test_aiming_at_a_camera_exits(lpd, camera):
+    first_link(camera.url)
+    assert json.loads(lpd(camera.url, "--aim", "aim").communicate(timeout=30)[0])["sizes"][0]["verdict"] == "good"
+    assert lpd(camera.url.replace(PASSWORD, "wrong"), "--aim", "aim").wait(30) == 1
+
+
+def test_killing_the_command_ends_its_jobs(lpd, traffic):
+    process = lpd(*[traffic] * 40, "--jobs", 2)
+    process.stdout.readline()
+    assert len(children(process)) >= 2
+    process.kill()
+    process.communicate(timeout=20)  # the pipe stays open for as long as a worker lives

@@ -1,6 +1,5 @@
-"""The command on video files and pipes, and the readers and store beneath it."""
+"""The command on video files and pipes."""
 
-import io
 import json
 import os
 import resource
@@ -8,20 +7,17 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
+import clips
 import lanes
 import numpy as np
 import pytest
 from PIL import Image
 
 import lpd
-from lpd.video.feed import Feed
-from lpd.video.store import Store
-from lpd.video.streams import Frame, read_y4m
 
-needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg program")
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg program to make its clips")
 H264 = "-c:v libx264 -preset ultrafast -crf 16"
 
 
@@ -33,18 +29,6 @@ def y4m(frames):
 @pytest.fixture(scope="module")
 def car(scene):
     return np.array(Image.fromarray(scene).convert("L"))
-
-
-@pytest.fixture
-def detect(python, tmp_path):
-    def run(*arguments, piped=b"", status=0, **options):
-        (tmp_path / "piped").write_bytes(piped)
-        with open(tmp_path / "piped", "rb") as stdin:
-            result = python("-m", "lpd.detect", *arguments, stdin=stdin, **options)
-        assert result.returncode == status, result.stderr
-        return [json.loads(line) for line in result.stdout.splitlines()]
-
-    return run
 
 
 @pytest.fixture
@@ -72,6 +56,13 @@ def test_ordinary_videos_give_the_same_plates(detect, encode, tmp_path, scene_bo
         encode("deep.y4m", "-pix_fmt yuv422p10le -strict -1"),
         encode("sound.mov", f"-f lavfi -t 0.6 -i sine -map 1 -map 0 {H264}"),
         encode("full-range.avi", "-c:v mjpeg -q:v 2"),
+        encode("rgb.mov", "-c:v png"),
+        encode("reordered.avi", "-c:v libx264 -preset veryfast -x264-params b-adapt=0:bframes=2"),
+        encode("bare.h264", H264),
+        encode("broadcast.ts", "-c:v libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p"),
+        encode("squeezed.mp4", f"-vf scale=320:480,setsar=2 {H264}"),
+        encode("flattened.mkv", f"-vf scale=640:240,setsar=1/2 {H264}"),
+        encode("interlaced.ts", f"-vf setfield=tff -flags +ildct {H264}"),
         encode("turned.mp4", f"-vf transpose=clock {H264}"),
     ]
     # The track header's matrix, as a phone writes it: to be shown turned a quarter anticlockwise.
@@ -89,30 +80,20 @@ def test_ordinary_videos_give_the_same_plates(detect, encode, tmp_path, scene_bo
 
 
 @needs_ffmpeg
-def test_a_variable_rate_keeps_its_frames_and_times(detect, encode):
-    lines = detect(encode("uneven.mkv", f"-vf setpts=N*N/10/TB -frames:v 6 {pacing()} {H264}"))
-    assert [line["time"] for line in lines] == pytest.approx([0, 0.1, 0.4, 0.9, 1.6, 2.5])
-
-
-def pacing():
-    from lpd.video.ffmpeg import _pacing_option
-
-    return f"{_pacing_option()} passthrough"
-
-
-@needs_ffmpeg
-def test_bad_videos_name_their_cause_and_the_rest_are_done(detect, encode, tmp_path):
+def test_bad_videos_name_their_cause_and_the_rest_are_done(detect, encode, car, tmp_path):
     for name, options in (("cut.mp4", "-movflags faststart"), ("cut.mkv", ""), ("headless.mp4", "")):
         data = (tmp_path / encode(name, f"{H264} -g 1 {options}")).read_bytes()
         (tmp_path / name).write_bytes(data[: len(data) // 2])
+    (tmp_path / "cut.y4m").write_bytes(y4m([car] * 3)[:-999])
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "text.mp4").write_text("no video here\n" * 50)
     causes = {
         "cut.mp4": "cut off",
         "cut.mkv": "cut off",
-        "headless.mp4": "moov atom not found",
+        "cut.y4m": "cut off",
+        "headless.mp4": "cut off or damaged",
         "empty.mp4": "empty",
-        "text.mp4": "ffmpeg: ",
+        "text.mp4": "not a video",
         "absent.mp4": "No such file",
         "ftp://127.0.0.1/a.mp4": "must start with",
         encode("tiny.mkv", "-s 2x2 -c:v ffv1"): "too small",
@@ -124,12 +105,6 @@ def test_bad_videos_name_their_cause_and_the_rest_are_done(detect, encode, tmp_p
     assert lines[-1]["frame"] == 5
 
 
-def test_without_ffmpeg_pipes_work_and_files_say_why_not(detect, car, tmp_path, scene_box):
-    (tmp_path / "a.mp4").write_bytes(b"x")
-    lines = detect("-", "a.mp4", piped=y4m([car]), env={"PATH": str(tmp_path)}, status=1)
-    assert shows_plate(lines[0], scene_box) and "needs the ffmpeg program" in lines[1]["error"]
-
-
 def test_raw_frames_and_a_capped_rate(detect, scene, scene_box):
     lines = detect("-", "--raw", "rgb:640x480@30", "--fps", 12, piped=scene.tobytes() * 11 + b"cut", status=1)
     assert [line["frame"] for line in lines[:-1]] == [0, 3, 5, 8, 10] and shows_plate(lines[0], scene_box)
@@ -137,7 +112,22 @@ def test_raw_frames_and_a_capped_rate(detect, scene, scene_box):
 
 
 @pytest.mark.parametrize(
-    "options", ["- --fps nan", "- --keep 0", "- --raw 640x480", "a.mp4 --live", "a.jpg /dev/video9"]
+    "options",
+    [
+        "- --fps nan",
+        "- --keep 0",
+        "- --raw 640x480",
+        "a.mp4 --live",
+        "a.jpg /dev/video9",
+        "a.mp4 --decoder none",
+        "a.mp4 --option x",
+        "a.mp4 --at 3",
+        "a.mp4 --aspect 4:0",
+        "a.mp4 --ca none.pem",
+        "a.mp4 --publish ftp://127.0.0.1",
+        "a.mp4 --publish mqtt://127.0.0.1/a+",
+        "@none",
+    ],
 )
 def test_senseless_options(detect, options):
     assert detect(*options.split(), status=2) == []
@@ -156,7 +146,7 @@ def test_a_crop_that_cannot_be_written_is_reported_and_the_search_goes_on(detect
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    frames = ([car * 0 + 99] * 35 + [car] * 5) * 2
+    frames = ([car * 0 + 99] * 70 + [car] * 5) * 2
     lines = detect("-", "--events", "--crops", "crops", piped=y4m(frames), preexec_fn=no_room, status=1)
     assert [line["event"] for line in lines] == ["enter", "leave"] * 2
     assert "cannot save" in lines[1]["error"] and not os.listdir(tmp_path / "crops")
@@ -179,7 +169,6 @@ def test_pictures_load_no_video_module(python, scene, tmp_path):
     assert "lpd.detector" in loaded and "lpd.video" not in loaded
 
 
-@needs_ffmpeg
 @pytest.mark.parametrize("options", [(), ("--fps", 5)])
 def test_the_toll_lane(detect, data, options):
     lines = [line for line in detect(data / "video/toll-lane.mp4", "--events", *options) if "track" in line]
@@ -198,63 +187,126 @@ def test_the_toll_lane(detect, data, options):
     assert seen[:2] == ["silver", "red"] and len(set(seen)) == len(seen) and set(seen) <= set(places), seen
 
 
+def test_a_variable_rate_keeps_its_frames_and_times(detect, scene, tmp_path):
+    times = [0, 0.1, 0.4, 0.9, 1.6, 2.5]
+    lines = detect(clips.write(tmp_path / "uneven.mkv", [scene] * 6, times=times))
+    assert [line["time"] for line in lines] == pytest.approx(times)
+
+
+def test_without_pyav_raw_frames_work_and_videos_say_what_to_install(detect, car, tmp_path, scene_box):
+    (tmp_path / "av.py").write_text("raise ModuleNotFoundError(name='av')")
+    assert shows_plate(detect("-", "--raw", "gray:640x480", piped=car.tobytes())[0], scene_box)
+    assert "pip install av" in detect("-", piped=y4m([car]), status=1)[0]["error"]
+
+
+@pytest.mark.parametrize("options", [(), ("--fps", 5)])
+def test_time_goes_on_when_stamps_start_again(detect, scene, tmp_path, options):
+    half = clips.write(tmp_path / "half.ts", clips.traffic(scene, 2)).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(2 * half)
+    enters = [line["time"] for line in detect("joined.ts", "--events", *options) if line["event"] == "enter"]
+    assert np.diff(enters) == pytest.approx([clips.SECONDS_A_CAR] * 3, abs=0.3)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("b-frames.mp4", "libx264"), ("all-keys.mkv", "mjpeg")])
+def test_frames_that_are_not_decoded_change_nothing(detect, scene, tmp_path, name, codec):
+    options = {"x264-params": "bframes=3:b-adapt=0"}
+    clips.write(tmp_path / name, clips.traffic(scene, 1), codec=codec, options=options)
+    every, some = detect(name), detect(name, "--fps", 2)
+    assert some == every[::5] and any(line["plates"] for line in some)
+
+
+@pytest.mark.parametrize(("stride", "blank"), [(648, 0), (704, 0), (768, 0), (704, 3)])
+def test_padded_raw_rows_are_found(detect, car, scene_box, stride, blank):
+    frame = np.zeros((720, stride), np.uint8)
+    frame[:480, :648], frame[480:] = np.pad(car, ((0, 0), (0, 8)), "edge"), 128
+    lines = detect("-", "--raw", "i420:648x480", piped=bytes(blank * frame.size) + 4 * frame.tobytes())
+    assert len(lines) == blank + 4 and all(shows_plate(line, scene_box) for line in lines[blank:])
+
+
+def test_a_shape_that_the_stream_does_not_state(detect, scene, scene_box, tmp_path):
+    clip = clips.write(tmp_path / "half.mp4", [scene[:, ::2]] * 4)
+    assert all(shows_plate(line, scene_box) for line in detect(clip, "--aspect", "4:3"))
+    crop = Image.open(tmp_path / detect(clip, "--aspect", "4:3", "--events", "--crops", "crops")[0]["crop"])
+    assert crop.width == pytest.approx(scene_box[2], rel=0.15)
+
+
+@needs_ffmpeg
+def test_a_moving_plate_in_interlaced_video_is_not_combed(detect, scene, scene_box, tmp_path):
+    fields = [np.roll(scene, 10 * step, 1) for step in range(8)]
+    clips.write(tmp_path / "fields.mkv", fields, options={"crf": "10"})
+    weave = f"ffmpeg -v error -i fields.mkv -vf tinterlace=interleave_top,setfield=tff -flags +ildct {H264} woven.ts"
+    subprocess.run(weave.split(), cwd=tmp_path, check=True)
+    line = detect("woven.ts", "--crops", "crops")[1]
+    assert shows_plate(line, (scene_box[0] + 20, *scene_box[1:]))
+    crop, woven = np.array(Image.open(tmp_path / line["plates"][0]["crop"]), float), fields[2].copy()
+    woven[1::2] = fields[3][1::2]
+    truth, combed = (
+        lpd.crop(frame, line["plates"][0]["corners"], size=crop.shape[1::-1]) for frame in (fields[2], woven)
+    )
+    assert np.abs(crop - truth).mean() < 0.6 * np.abs(combed.astype(float) - truth).mean()
+
+
+@needs_ffmpeg
 @pytest.mark.parametrize(
-    ("tag", "chroma", "bits"),
-    [
-        ("", 2 * 6 * 5, 8),
-        (" Cmono", 0, 8),
-        (" Cmono12", 0, 12),
-        (" C420paldv", 60, 8),
-        (" C420p10", 60, 10),
-        (" C411", 54, 8),
-        (" C422", 108, 8),
-        (" C444p16", 198, 16),
-        (" C444alpha", 297, 8),
-    ],
+    "options",
+    ["-pix_fmt yuv420p", "-pix_fmt yuvj420p", "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709"],
 )
-def test_y4m_layouts(tag, chroma, bits):
-    samples = np.r_[np.arange(99), np.full(chroma, 200)] << (bits - 8)
-    body = b"FRAME Ip\n" + samples.astype("<u2" if bits > 8 else "u1").tobytes()
-    data = f"YUV4MPEG2 X{'long' * 40}{tag} F30000:1001 H9 W11\n".encode() + 2 * body
-    for colour in (False, True):
-        _, frame = read_y4m(io.BytesIO(data), colour)
-        expected = [*range(99), *[200] * (60 if colour and chroma else 0)]
-        assert (frame.data.tolist(), frame.time) == (expected, pytest.approx(1001 / 30000))
-        assert lpd.detect(frame.data, frame.format, width=frame.width, height=frame.height) == []
+def test_saved_pictures_have_the_scene_s_colours(detect, encode, scene, tmp_path, options):
+    leave = detect(encode("a.mp4", f"{H264} {options}"), "--snapshots", "out", "--crops", "out")[1]
+    snapshot, crop = (np.array(Image.open(tmp_path / leave[key]), float) for key in ("snapshot", "crop"))
+    assert np.abs(snapshot - scene).mean() < 3
+    assert np.abs(crop - lpd.crop(scene, leave["corners"], size=crop.shape[1::-1])).mean() < 5
 
 
-def test_damaged_y4m_gives_frames_or_an_error():
-    rng, sound = np.random.default_rng(0), b"YUV4MPEG2 W8 H8 F25:1 C422p10\n" + (b"FRAME\n" + bytes(256)) * 2
-    outcomes = set()
-    for _ in range(3000):
-        data, at = bytearray(sound), rng.integers(45)
-        data[at : at + rng.integers(3)] = rng.choice(list(b"0199:- \n\xb2WCp"), rng.integers(7)).astype("u1").tobytes()
-        try:
-            outcomes.add(len(list(read_y4m(io.BytesIO(data), colour=True))))
-        except lpd.Error as error:
-            outcomes.add(type(error))
-    assert outcomes >= {2, lpd.VideoError, lpd.FrameError}
+def test_files_bear_the_source_s_name_and_the_vehicle_s_time(detect, scene, tmp_path):
+    clips.write(tmp_path / "day 1.mp4", clips.traffic(scene, 1))
+    enter, leave = detect("day 1.mp4", "--name", "../north gate", "--snapshots", "out", "--crops", "out")
+    assert enter["camera"] == leave["camera"] == "../north gate"
+    for line, key in ((enter, "crop"), (leave, "crop"), (leave, "snapshot")):
+        assert line[key].startswith(f"out/north_gate-day_1-00h00m{line['frame'] / 10:06.3f}s-{line['event']}-")
+    (plate,) = lpd.detect(tmp_path / leave["snapshot"])
+    assert plate.box == pytest.approx(leave["box"], abs=4)
 
 
-def test_a_live_feed_gives_the_newest_frame():
-    feed = Feed((Frame(None, "gray", 8, 8, 0, 0) for _ in range(100)), False, None, live=True)
-    deadline = time.monotonic() + 10
-    while feed.dropped < 99 and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert (feed.get(1).number, feed.dropped) == (99, 99)
+def test_a_decoder_and_its_options_can_be_chosen(detect, scene, scene_box, tmp_path):
+    clip = clips.write(tmp_path / "a.mp4", [scene] * 12)
+    assert [shows_plate(line, scene_box) for line in detect(clip, "--decoder", "h264")] == [True] * 12
+    assert "cannot decode h264" in detect(clip, "--decoder", "hevc", status=1)[0]["error"]
+    (tmp_path / "bare.mjpeg").write_bytes(3 * clips.jpeg(scene))
+    assert [line["time"] for line in detect("bare.mjpeg", "--option", "framerate=2")] == [0, 0.5, 1]
+    assert detect("bare.mjpeg", "--option", "lowres=1")[0]["width"] == 320
 
 
-def test_the_store_keeps_to_its_cap_and_deletes_only_its_own(tmp_path):
-    edited = Store(tmp_path, 1e6).save("edited", ".png", bytes(10))
-    edited.write_bytes(bytes(11))
-    theirs = [edited, tmp_path / "a.png", tmp_path / "a.lpd-01234567.png"]
-    for path in theirs[1:]:
-        path.write_bytes(bytes(9000))
-    saved = []
-    for run in range(3):
-        store = Store(tmp_path, 50_000)
-        for number in range(20):
-            saved.append(store.save(f"{run}-{number:02}", ".png", bytes(4096)))
-            assert sum(path.exists() for path in saved) * 4096 <= 50_000
-    assert sorted(tmp_path.iterdir()) == sorted(theirs + saved[-sum(path.exists() for path in saved) :])
-    assert saved[-10].exists()
+def test_a_full_log_loses_no_event(detect, car):
+    with open("/dev/full", "w") as full:
+        lines = detect("-", "--events", "--draw", "drawn", "--live", piped=y4m([car]), stderr=full)
+        assert [line["event"] for line in lines] == ["up"]
+        lines = detect("-", "--events", "--draw", "drawn", piped=y4m([car] * 6), stderr=full)
+        assert [line["event"] for line in lines] == ["enter", "leave"]
+
+
+def test_aiming_and_explaining_take_the_chosen_frame(detect, scene, scene_box, tmp_path):
+    clip, size = clips.write(tmp_path / "a.mp4", [scene * 0] * 5 + [scene] * 3), np.sqrt(np.prod(scene_box[2:]))
+    for needed, verdict in ((size / 2, "good"), (size * 2, "too small")):
+        (line,) = detect(clip, "--aim", "aim", "--at", 0.5, "--min-size", needed)
+        assert line["frame"] == 5 and [(s["size"], s["verdict"]) for s in line["sizes"]] == [
+            (pytest.approx(size, rel=0.15), verdict)
+        ]
+    (line,) = detect(clip, "--aim", "aim")
+    assert line["sizes"] == [] and np.array(Image.open(tmp_path / line["aim"]))[100, 320].min() > 100  # a grid line
+    (line,) = detect(clip, "--explain", "why", "--at", 0.6)
+    assert shows_plate(line, scene_box) and line["stages"][0] == "why/a-frame6-01-luma.png"
+    assert "ends before" in detect(clip, "--explain", "why", "--at", 9, status=1)[0]["error"]
+
+
+def test_folders_of_videos_and_jobs(detect, scene, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number, length in enumerate((9, 2, 5)):
+        clips.write(tmp_path / f"in/{number}.mp4", [scene] * length)
+    videos = detect("in")
+    assert [line["source"] for line in videos] == ["in/0.mp4"] * 9 + ["in/1.mp4"] * 2 + ["in/2.mp4"] * 5
+    for number in range(30):
+        (tmp_path / f"in/{number:02}.jpg").write_bytes(clips.jpeg(np.roll(scene, number, 1)))
+    inputs = "in/0.mp4", "in", "absent.jpg", "in/2.mp4"
+    assert detect(*inputs, "--jobs", 3, status=1) == detect(*inputs, status=1)
+    assert {line["source"][-3:] for line in detect("in", "--events", "--jobs", 2)} == {"mp4"}

@@ -1,9 +1,8 @@
-"""What the operating system knows about a pipe."""
+"""The size of a pipe's buffer."""
 
 from __future__ import annotations
 
 import fcntl
-import select
 import sys
 from contextlib import suppress
 
@@ -15,9 +14,3 @@ def resize_pipe(descriptor: int, size: int) -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             fcntl.fcntl(descriptor, _F_SETPIPE_SZ, size)
-
-
-def has_no_reader(descriptor: int) -> bool:
-    poll = select.poll()
-    poll.register(descriptor, 0)
-    return any(event & (select.POLLERR | select.POLLHUP) for _, event in poll.poll(0))

@@ -1,0 +1,94 @@
+"""Decodes a feed into timed frames, and says when its camera is up or down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Callable, NamedTuple
+
+from ..errors import VideoError
+from .feed import End, Feed, Lost
+from .freeze import Freeze
+from .source import BURST, STALL, Packet, Picture, Source
+from .timeline import Timeline
+
+TICK = 0.2  # seconds between looks at timers while no frame comes, and the longest spent on catching up
+SLOW_START = 10.0  # seconds for a first key frame to come
+
+
+class Frame(NamedTuple):
+    picture: Picture
+    number: int  # from 0, counting those that were skipped
+    time: float  # seconds
+    arrival: float  # on the feed's clock
+
+
+class Link(NamedTuple):
+    """The camera has come up or gone down."""
+
+    kind: str
+    time: float
+    cause: str | None = None
+
+
+class Frames:
+    """Iterating gives frames, links, and None after each packet or TICK. It ends once `stop()`."""
+
+    def __init__(self, source: Source, stop: Callable[[], object] | None = None) -> None:
+        self.feed, self._stop = Feed(source), stop or bool
+        self.up: bool | None = None
+        self._timeline, self._freeze, self._late = Timeline(source.fps), Freeze(), 0
+
+    @property
+    def dropped(self) -> int:
+        return self.feed.dropped + self._late
+
+    def close(self) -> None:
+        self.feed.close()
+
+    def __iter__(self) -> Iterator[Frame | Link | None]:
+        feed, stream = self.feed, None
+        waited = busy = 0.0  # since a picture was decoded, and since one was given; neither counts the caller's time
+        while not self._stop():
+            start, item, frames = feed.clock(), feed.get(TICK), []
+            if isinstance(item, End):
+                damage = stream.damage if stream and not stream.live else ""
+                if item.error or damage:
+                    raise item.error or VideoError(f"the video is damaged: {damage}")
+                return
+            if isinstance(item, Packet):
+                stream, frames = item.stream, self._decode(item)
+            patience = BURST if stream and stream.bursts else STALL if self.up else SLOW_START
+            spent = feed.clock() - start
+            waited, busy = 0 if frames else waited + spent, busy + spent
+            if isinstance(item, Lost) or (feed.live and waited > patience):
+                self._freeze = Freeze()
+                yield from self._report(item.cause if isinstance(item, Lost) else f"no frame for {patience:g} s")
+            for frame in filter(None, frames):
+                if feed.live and self._freeze.is_frozen(frame.picture, frame.time):
+                    yield from self._report("the picture is frozen")
+                    continue
+                yield from self._report(None) if feed.live else ()
+                if isinstance(item, Packet) and busy < TICK and feed.is_behind(item):
+                    self._late += 1
+                elif self._timeline.take(frame.time):
+                    busy = 0
+                    yield frame
+            yield None
+
+    def _decode(self, packet: Packet) -> list[Frame | None]:
+        """None stands for a frame that there was no need to decode."""
+        timeline, stream = self._timeline, packet.stream
+        wanted = timeline.expects(packet)
+        if stream.all_keys and not wanted and packet.size:
+            timeline.advance(packet, packet.stamp)
+            return [None]
+        frames: list[Frame | None] = []
+        for picture, stamp in stream.decode(packet.data, wanted or packet.stamp is None):
+            timeline.advance(packet, stamp)
+            frames.append(Frame(picture, timeline.number + self.feed.dropped, timeline.time, packet.arrival))
+        return frames
+
+    def _report(self, cause: str | None) -> Iterator[Link]:
+        if self.up != (cause is None):
+            self.up = cause is None
+            yield Link("up" if self.up else "down", self.feed.clock(), cause)

@@ -1,0 +1,121 @@
+"""--publish, to Mosquitto and to an HTTP server."""
+
+import base64
+import io
+import json
+import subprocess
+import threading
+
+import pytest
+from live.servers import PASSWORD, Broker, Lines
+from PIL import Image
+
+from lpd.detect import publish
+
+
+def receiver(serve, posts, status=lambda: 204):
+    def answer(request):
+        line = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        code = status()
+        posts.extend([(line, request.headers.get("Authorization"))] if code == 204 else [])
+        request.reply(code, b"", Location="/elsewhere")
+
+    return serve(answer).url
+
+
+def test_a_crop_arrives_while_the_car_waits_and_the_last_leave_at_shutdown(start, lpd, camera, tmp_path, scene_box):
+    broker = Broker(start, tmp_path)
+    process, messages = lpd(camera.url, "--events", "--name", "entry", "--publish", broker.url), broker.messages()
+    assert next(messages) == ("lpd/entry/availability", b"online")
+    crop = next(payload for topic, payload in messages if topic == "lpd/entry/crop")
+    topic, enter = next(messages)
+    assert topic == "lpd/entry/enter" and base64.b64decode(json.loads(enter)["crop_png"]) == crop
+    assert Image.open(io.BytesIO(crop)).width == pytest.approx(scene_box[2], rel=0.15)
+    process.terminate()
+    assert b"crop_png" not in process.communicate(timeout=20)[0] and process.returncode == 0
+    leave = next(payload for topic, payload in messages if topic == "lpd/entry/leave")
+    assert json.loads(leave)["track"] == json.loads(enter)["track"]
+    assert next(messages) == ("lpd/entry/availability", b"offline")
+
+
+def test_lines_wait_for_a_broker_in_order_and_a_killed_gate_leaves_its_will(start, lpd, camera, tmp_path):
+    broker = Broker(start, tmp_path)
+    broker.server.terminate()
+    broker.server.wait(10)
+    process = lpd(camera.url, "--events", "--status", 0.3, "--publish", broker.url + "/gate/1", stderr=subprocess.PIPE)
+    lines = Lines(process)
+    lines.until("enter")
+    lines.until("status")
+    broker.serve()
+    messages = broker.messages()
+    published = (json.loads(payload) for _, payload in messages if payload.startswith(b"{"))
+    for line, message in zip(lines.seen, published):
+        message.pop("crop_png", None)
+        assert line == message
+    process.kill()
+    assert ("gate/1/availability", b"offline") in messages
+    log = process.stderr.read().decode()
+    assert "lines wait" in log and "publishing again" in log and PASSWORD not in log
+
+
+def test_a_broker_s_certificate_and_refusal(start, lpd, certificates, traffic, tmp_path):
+    broker, trust = Broker(start, tmp_path, certificates["camera"]), ("--ca", certificates["camera"][0])
+    runs = {
+        "--ca FILE": (broker.url, "--insecure"),
+        "refused": (broker.url.replace(PASSWORD, "wrong"), *trust),
+        "": (broker.url, *trust),
+    }
+    started = {
+        cause: lpd(traffic, "--events", "--publish", *run, stderr=subprocess.PIPE) for cause, run in runs.items()
+    }
+    for cause, process in started.items():
+        lines, log = map(bytes.decode, process.communicate(timeout=60))
+        assert lines.count('"leave"') == 2 and process.returncode == bool(cause)
+        assert cause in log and ("were lost" in log) == bool(cause)
+    assert any(topic == "lpd/leave" for topic, _ in broker.messages())
+
+
+def test_a_slow_server_does_not_stall_the_search(lpd, serve, traffic):
+    posts, searched, answers = [], threading.Event(), iter([503])
+    url = receiver(serve, posts, lambda: searched.wait(60) and next(answers, 204))
+    process = lpd(traffic, "--events", "--publish", url.replace("://", f"://gate:{PASSWORD}@"), "--status", 1e6)
+    lines = Lines(process)
+    lines.until("leave")
+    lines.until("leave")
+    searched.set()
+    assert process.wait(30) == 0 and all(line.pop("crop_png") for line, _ in posts)
+    assert posts == [(line, "Basic " + base64.b64encode(f"gate:{PASSWORD}".encode()).decode()) for line in lines.seen]
+
+
+@pytest.mark.parametrize("status", [302, 400])
+def test_a_refused_line_is_reported_and_the_next_sent(lpd, serve, traffic, status):
+    posts, answers = [], iter([status])
+    url = receiver(serve, posts, lambda: next(answers, 204))
+    process = lpd(traffic, "--events", "--status", 1e6, "--publish", url, stderr=subprocess.PIPE)
+    assert f"a line is lost: the server returned {status}" in process.communicate(timeout=30)[1].decode()
+    assert [line["event"] for line, _ in posts] == ["leave", "enter", "leave"] and process.returncode == 1
+
+
+def test_a_full_queue_loses_its_oldest_lines_and_says_so(serve, monkeypatch, capsys):
+    monkeypatch.setattr(publish, "MOST_WAITING", 100)
+    monkeypatch.setenv("no_proxy", "*")
+    posts, asked, awake = [], threading.Event(), threading.Event()
+    publisher = publish.Publisher(receiver(serve, posts, lambda: asked.set() or (awake.wait(30) and 204)), None, None)
+    for number in range(10, 60):
+        publisher.put({"n": number})  # 9 bytes
+        asked.wait(30)
+    awake.set()
+    publisher.close(hurry=False)
+    assert [line["n"] for line, _ in posts] == [
+        10,
+        *range(49, 60),
+    ] and "38 line(s) were lost" in capsys.readouterr().err
+
+
+def test_a_full_disk_under_both_outputs_loses_no_published_line(lpd, serve, traffic):
+    posts = []
+    with open("/dev/full", "w") as full:
+        process = lpd(
+            traffic, "--events", "--status", 1e6, "--publish", receiver(serve, posts), stdout=full, stderr=full
+        )
+    assert process.wait(30) == 1 and [line["event"] for line, _ in posts] == ["enter", "leave"] * 2
