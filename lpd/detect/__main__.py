@@ -22,7 +22,9 @@ def main() -> int:
     detector = Detector(
         args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
     )
-    folders = [folder for folder in (args.draw, args.crops, args.snapshots, args.explain, args.aim) if folder]
+    folders = [
+        folder for folder in (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels) if folder
+    ]
     inputs = list_inputs(args.inputs, folders, args.events)
     for folder in folders:
         try:
@@ -36,7 +38,12 @@ def main() -> int:
 
             for timing in time_sample(detector):
                 output.write(timing)
-        (search_at_once if args.jobs > 1 and len(inputs) > 1 else search_in_turn)(inputs, detector, args, output)
+        if args.labels:
+            from .labelling import draft_labels
+
+            draft_labels(inputs, args, output)
+        else:
+            (search_at_once if args.jobs > 1 and len(inputs) > 1 else search_in_turn)(inputs, detector, args, output)
         finished = True
     finally:
         output.close(hurry=not finished)

@@ -19,6 +19,8 @@ from ..frames import FORMATS
 from ..zones import Zone
 from .argument_files import expand
 
+_NOT_WITH_LABELS = ("zones", "max_size", "draw", "crops", "explain", "aim", "benchmark", "publish")
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -57,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--explain", type=folder, metavar="DIR", help="save each stage of the search as a picture")
     parser.add_argument("--benchmark", action="store_true", help="time this box, on your pictures or on a sample")
     parser.add_argument("--aim", type=folder, metavar="DIR", help="save a frame with a grid, zones and plates' sizes")
+    parser.add_argument("--labels", type=folder, metavar="DIR", help="save varied frames with draft COCO labels")
     parser.add_argument("--jobs", type=count, default=1, metavar="N", help="search N files at once; lines keep order")
     parser.add_argument("--name", help="the camera's name, for each line, saved files and MQTT topics")
     parser.add_argument(
@@ -90,6 +93,8 @@ def find_conflict(args: argparse.Namespace) -> str | None:
         return "--raw and --live describe standard input: give - as the only input"
     if args.at and not (args.aim or args.explain):
         return "--at chooses the frame for --aim or --explain"
+    if args.labels and (args.events or any(getattr(args, key) for key in _NOT_WITH_LABELS)):
+        return "--labels drafts every plate and does nothing else: leave out zones, --max-size and other outputs"
     if args.jobs > 1 and STANDARD_INPUT in args.inputs:
         return "--jobs is for files, not standard input"
     return None

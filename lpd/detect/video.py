@@ -43,7 +43,7 @@ def search_video(
         return stop()
 
     search = None
-    source = Source(name, **{key: getattr(args, key) for key in Source._fields[1:]})
+    source = video_source(name, args)
     try:
         with closing(Frames(source, tick)) as frames:
             search = VideoSearch(name, detector, args, frames, write)
@@ -57,6 +57,14 @@ def search_video(
         raise
     except (Error, OSError, MemoryError) as error:
         write({"source": shown(name), "error": explain(error)})
+
+
+def video_source(name: str, args: argparse.Namespace) -> Source:
+    return Source(name, **{key: getattr(args, key) for key in Source._fields[1:]})
+
+
+def report_link(shown_name: str, cause: str | None) -> None:
+    print(f"lpd: {shown_name}: the camera is {f'down: {cause}' if cause else 'up'}", file=sys.stderr)
 
 
 class VideoSearch:
@@ -90,7 +98,7 @@ class VideoSearch:
                 self.writer.add_frame(record, item, plates)
                 self.write(record)
             elif item:
-                self.report_link(item.cause)
+                report_link(self.name, item.cause)
 
     def passages(self) -> None:
         args = self.args
@@ -118,11 +126,8 @@ class VideoSearch:
         if event.kind == "status":
             record.update(fps=round(event.fps, 2), dropped=event.dropped, delay=round(event.delay, 3), up=event.up)
         else:
-            self.report_link(event.cause)
+            report_link(self.name, event.cause)
         self.write({**record, "cause": event.cause} if event.cause else record)
-
-    def report_link(self, cause: str | None) -> None:
-        print(f"lpd: {self.name}: the camera is {f'down: {cause}' if cause else 'up'}", file=sys.stderr)
 
     def write(self, record: Record) -> None:
         if self.frames.feed.live:
