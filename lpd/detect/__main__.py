@@ -55,7 +55,7 @@ def open_output(args: argparse.Namespace) -> Output:
         from .._io.network import tls_context
 
         tls_context(args.ca)  # a bad file is a usage error
-    if not args.publish:
+    if not args.publish or args.aim:  # aiming with a running gate's arguments must not announce it offline
         return Output(args.name)
     from .publish import Publisher
 

@@ -128,7 +128,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add("--raw", type=parse_raw, metavar="FORMAT:WxH[@FPS]", help="standard input is raw frames")
     add("--live", action="store_true", help="standard input is a camera: drop frames rather than fall behind")
     add("--aspect", type=ratio, metavar="W:H", help="the picture's true shape, for a stream that does not state it")
-    add("--decoder", metavar="NAME", help="a hardware decoder, such as h264_v4l2m2m, qsv or vaapi")
+    add("--decoder", metavar="NAME", help="a hardware decoder, such as h264_v4l2m2m, h264_qsv or cuda")
     add(
         "--option",
         dest="options",

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +21,16 @@ from .source import Source
 _LUMA_FIRST = re.compile(r"yuv[aj]?4\d\dp|nv\d\d|gray")  # formats whose first plane can be searched where it lies
 _RIM = 8  # pixels around a plate, for the filter that straightens it
 _TURNS = {90: ["transpose=cclock"], 180: ["vflip", "hflip"], 270: ["transpose=clock"]}
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except av.BlockingIOError:  # a filter wants another frame first
+        raise
+    except av.FFmpegError as error:
+        raise VideoError(f"{what}: {error.strerror}") from None
 
 
 class Decoder:
@@ -43,7 +56,8 @@ class Decoder:
         if self._skipping == wanted:
             self._skipping, self._context.skip_frame = not wanted, "DEFAULT" if wanted else "NONREF"
         if not self._context.is_open:
-            self._context.open()
+            with _explained(f"cannot start the decoder {self._context.name}"):
+                self._context.open()
         try:
             frames = self._context.decode(data)
         except av.FFmpegError as error:
@@ -56,9 +70,14 @@ class Decoder:
 
     def filtered(self, frame: Any, filters: tuple[str, ...], again: bool = True) -> Any:
         """A graph is kept, with its buffers, only if it will be used `again`."""
-        graph = (self._graph if again else _build_graph)(filters, frame.width, frame.height, frame.format.name)
-        graph.push(frame)
-        return graph.pull()
+        with _explained("cannot convert a frame"):
+            graph = (self._graph if again else _build_graph)(filters, frame.width, frame.height, frame.format.name)
+            graph.push(frame)
+            result = graph.pull()
+        if not again:
+            del graph
+            gc.collect(1)  # a graph refers to itself, and would keep its frames until Python next looks
+        return result
 
     def stamp(self, timed: Any) -> float | None:
         ticks = getattr(timed, self.stamp_field)
@@ -164,7 +183,8 @@ def _hardware_context(software: Any, name: str) -> Any:
     if name in av.codecs_available:
         context = create(name, "r")
     else:
-        context = create(software.codec.name, "r", av.codec.hwaccel.HWAccel(name, allow_software_fallback=False))
+        with _explained(f"cannot start the decoder {name}"):
+            context = create(software.codec.name, "r", av.codec.hwaccel.HWAccel(name, allow_software_fallback=False))
     if context.codec.id != software.codec.id or not (name in av.codecs_available or context.is_hwaccel):
         raise VideoError(f"the decoder {name} cannot decode {software.codec.name}")
     context.extradata, context.width, context.height = software.extradata, software.width, software.height

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
 from collections import deque
@@ -86,6 +87,8 @@ class Feed:
                     break
                 self.live, failures = True, failures + 1
                 self._put(Lost(cause))
+                if failures == 1:
+                    gc.collect()  # PyAV's containers refer to themselves, and hold their decoders' frames
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed, RETRY_DELAYS[min(failures, len(RETRY_DELAYS)) - 1])
             self._put(End(None))

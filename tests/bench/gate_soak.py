@@ -22,6 +22,7 @@ from lpd.train.render import demo_scene
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import clips
 
+FRAMES_A_CAR = 1000
 WARM_UP = 0.1  # of the run: by then every module is loaded and the folder is at its cap
 
 
@@ -53,17 +54,19 @@ def main(frames="1000000", connections="200"):
     x, y = np.reshape(corners, (4, 2)).mean(0).astype(int)
     car = np.array(Image.fromarray(pixels).crop((x - 160, y - 96, x + 160, y + 96)).reduce(2))
     with tempfile.TemporaryDirectory() as name:
-        folder, cars = Path(name), int(frames) // (20 * clips.RATE * clips.SECONDS_A_CAR) * 20
-        loop = clips.write(folder / "loop.ts", clips.traffic(car, 20)).read_bytes()
+        folder, cars, passage = Path(name), int(frames) // FRAMES_A_CAR, list(clips.traffic(car, 1))
+        quiet = passage[-10:] * ((FRAMES_A_CAR - len(passage)) // 10)
+        loop = clips.write(folder / "loop.ts", passage + quiet, options={"crf": "28"}).read_bytes()
+        visit = clips.write(folder / "visit.ts", passage).read_bytes()
         with open(folder / "day.ts", "wb") as day:
-            day.writelines([loop] * (cars // 20))
+            day.writelines([loop] * cars)
         print(f"{frames} frames, {cars} cars")
         soak(folder / "day.ts", folder, "enter", cars)
 
         class Camera(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
                 with suppress(ConnectionError):
-                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + loop[: len(loop) // 20])
+                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + visit)
 
         with http.server.HTTPServer(("127.0.0.1", 0), Camera) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()

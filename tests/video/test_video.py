@@ -272,6 +272,7 @@ def test_a_decoder_and_its_options_can_be_chosen(detect, scene, scene_box, tmp_p
     clip = clips.write(tmp_path / "a.mp4", [scene] * 12)
     assert [shows_plate(line, scene_box) for line in detect(clip, "--decoder", "h264")] == [True] * 12
     assert "cannot decode h264" in detect(clip, "--decoder", "hevc", status=1)[0]["error"]
+    assert "error" in detect(clip, "--option", "skip_loop_filter=some", status=1)[0]
     (tmp_path / "bare.mjpeg").write_bytes(3 * clips.jpeg(scene))
     assert [line["time"] for line in detect("bare.mjpeg", "--option", "framerate=2")] == [0, 0.5, 1]
     assert detect("bare.mjpeg", "--option", "lowres=1")[0]["width"] == 320

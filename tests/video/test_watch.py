@@ -1,8 +1,10 @@
 """lpd.watch, and the parts beneath it that keep a camera's time."""
 
+import gc
 import threading
 from types import SimpleNamespace
 
+import av.filter
 import clips
 import numpy as np
 import pytest
@@ -38,6 +40,15 @@ def test_it_gives_the_command_s_events(detect, clip, detector, scene_box):
 
 def test_by_default_events_hold_no_pixels(clip):
     assert [(event.crop, event.tag) for event in passage_events(clip)] == [(None, None)] * 4
+
+
+def test_crops_and_snapshots_leave_no_frames_for_the_collector(clip):
+    def graphs():
+        return sum(type(thing) is av.filter.Graph for thing in gc.get_objects())
+
+    gc.collect()
+    before = graphs()
+    assert max(graphs() - before for _ in lpd.watch(clip, crops=True, snapshots=True)) <= 1
 
 
 def test_a_colour_model_gets_colour(tmp_path):
