@@ -44,7 +44,7 @@ FUZZERS := fuzz-model fuzz-frame fuzz-labels
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: fuzz $(FUZZERS) figures check-valgrind install
+.PHONY: fuzz $(FUZZERS) figures check-valgrind install check-install
 .PHONY: cross $(CROSS) $(VARIANTS) programs check-cross bench all demo test check lint check-c check-train check-live lib clean
 .DELETE_ON_ERROR:
 
@@ -56,9 +56,11 @@ demo: $(VENV)/lpd.done
 	$(BIN)/python -m lpd.detect $(BUILD)/demo/scene.jpg --draw $(BUILD)/demo/drawn --crops $(BUILD)/demo/crops
 
 test: $(VENV)/lpd.done $(VENV)/test.done
-	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross
+	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross \
+		--ignore tests/install/test_python_package.py
 
-check: lint check-c check-valgrind check-cross check-train check-live
+check: lint check-c check-valgrind check-train check-live
+	$(MAKE) -j2 check-cross check-install
 	$(MAKE) fuzz FUZZ_SECONDS=10
 
 lint: $(VENV)/lint.done $(VENV)/train.done
@@ -79,6 +81,10 @@ check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
 # Needs ffmpeg, mediamtx, mosquitto and mosquitto-clients.
 check-live: $(VENV)/lpd.done $(VENV)/test.done
 	$(BIN)/python -m pytest tests/live
+
+# Needs git, mosquitto and mosquitto-clients, and a package index.
+check-install: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
+	$(BIN)/python -m pytest tests/install/test_python_package.py
 
 lib: $(BUILD)/liblpd.a $(BUILD)/liblpd.so $(BUILD)/example
 

@@ -6,6 +6,7 @@ import argparse
 from contextlib import closing
 from functools import partial
 
+from .. import __version__
 from .._cli.commands import explain, run
 from .._cli.progress import counted
 from .._io.addresses import is_video
@@ -22,6 +23,9 @@ def main() -> int:
     detector = Detector(
         args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
     )
+    if args.version:
+        print(version_line(args.model, detector))
+        return 0
     folders = [
         folder for folder in (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels) if folder
     ]
@@ -48,6 +52,14 @@ def main() -> int:
     finally:
         output.close(hurry=not finished)
     return int(output.failed and not output.has_no_reader)
+
+
+def version_line(model: str, detector: Detector) -> str:
+    from hashlib import sha256
+
+    digest = sha256(detector._data).hexdigest()[:12]
+    about = f"method {detector.method}, threshold {detector.threshold:.3g}, SHA-256 {digest}"
+    return f"lpd {__version__}; instruction set {detector.isa}; model {model} ({about})"
 
 
 def open_output(args: argparse.Namespace) -> Output:

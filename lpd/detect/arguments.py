@@ -57,6 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--draw", type=folder, metavar="DIR", help="save each picture with its plates and zones drawn")
     parser.add_argument("--crops", type=folder, metavar="DIR", help="save each plate, straightened")
     parser.add_argument("--explain", type=folder, metavar="DIR", help="save each stage of the search as a picture")
+    parser.add_argument("--version", action="store_true", help="name the version, instruction set and model, and exit")
     parser.add_argument("--benchmark", action="store_true", help="time this box, on your pictures or on a sample")
     parser.add_argument("--aim", type=folder, metavar="DIR", help="save a frame with a grid, zones and plates' sizes")
     parser.add_argument("--labels", type=folder, metavar="DIR", help="save varied frames with draft COCO labels")
@@ -83,7 +84,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def find_conflict(args: argparse.Namespace) -> str | None:
-    if not (args.inputs or args.benchmark):
+    if not (args.inputs or args.benchmark or args.version):
         return "give at least one INPUT"
     if args.benchmark and any(map(is_video, args.inputs)):
         return "--benchmark is for pictures; with --events, a camera's status lines give its frame rate"

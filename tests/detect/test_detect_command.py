@@ -1,6 +1,8 @@
+import hashlib
 import json
 import os
 import pty
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -186,6 +188,14 @@ def test_a_thousand_namesakes_take_few_looks(tmp_path, monkeypatch):
     looks, lexists = [], os.path.lexists
     monkeypatch.setattr(os.path, "lexists", lambda path: looks.append(path) or lexists(path))
     assert write_new(tmp_path, "front", ".jpg", b"").name == "front-1001.jpg" and 0 < len(looks) <= 21
+
+
+def test_version_names_what_would_run(python):
+    path = Path(__file__).parents[1] / "models/columns.lpd"
+    result = python("-m", "lpd.detect", "--version", "--model", path, "--threshold", 0.25, env={"LPD_ISA": "scalar"})
+    about = f"method columns, threshold 0.25, SHA-256 {hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+    assert result.returncode == 0
+    assert result.stdout == f"lpd {lpd.__version__}; instruction set scalar; model {path} ({about})\n"
 
 
 def test_benchmark(python, scene, tmp_path):
