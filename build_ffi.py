@@ -46,8 +46,9 @@ STAGES = {
         lpd_texture_map_release lpd_texture_map_start lpd_texture_pattern lpd_texture_vote""",
     "texture/texture.h": "lpd_texture_plate lpd_texture_blob_features",
     "texture/windows.h": "lpd_texture_windows_climb lpd_texture_windows_start",
-    "tracking/changes.h": "lpd_changes_accept lpd_changes_regions lpd_changes_start lpd_changes_update",
-    "tracking/thumbnail.h": "lpd_thumbnail_find lpd_thumbnail_take",
+    "tracking/motion.h": "lpd_motion_region lpd_motion_start lpd_motion_update",
+    "tracking/template.h": "lpd_template_find lpd_template_take",
+    "tracking/track.h": "lpd_track_recognise lpd_track_sight",
 }
 
 # A function or a variable, declared from the start of a line.

@@ -181,7 +181,14 @@ typedef enum {
     /* This frame has the best view so far for `slot`: copy its pixels now if you want them. It can
      * come before LPD_ENTER, and for a box that never becomes a passage. */
     LPD_VIEW,
-    LPD_LEAVE
+    LPD_LEAVE,
+    /* The rest come only after lpd_tracker_give_updates. */
+    LPD_BETTER_VIEW, /* clearly better than the last one reported; at most 5 a passage */
+    LPD_STOP,        /* it has stood still for a second */
+    LPD_ZONE,        /* it has crossed into another zone */
+    /* Something large came and went with no plate. `plate` is around it, with a score of 0, and
+     * `passage` counts the misses. Its slot, and that of its LPD_VIEWs, is LPD_MAX_TRACKS. */
+    LPD_MISS
 } lpd_event_kind;
 
 /* On the screen. The last two are for a plate that changed size more than place. */
@@ -199,23 +206,28 @@ typedef struct {
     lpd_event_kind kind;
     int32_t slot;            /* below LPD_MAX_TRACKS; used again after LPD_LEAVE */
     int64_t passage;         /* counts from 1; 0 before LPD_ENTER */
-    int32_t zone;            /* the index of the zone where it entered, or -1 */
+    int32_t zone;            /* an index, or -1: where it entered; for updates, where it is */
     lpd_direction direction; /* since the plate was first seen */
-    lpd_plate plate;         /* in this frame; for LPD_LEAVE, in that of the slot's last LPD_VIEW */
-    double time;             /* of this frame */
+    lpd_plate plate; /* as last found; for LPD_LEAVE and LPD_MISS, as in the last LPD_VIEW */
+    double time;     /* of this frame */
     double first_seen, last_seen;
 } lpd_event;
 
 /* The detector must outlast the tracker's updates, which count as calls of it. */
 lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker);
 void lpd_tracker_free(lpd_tracker *tracker);
+/* Turns the kinds of event after LPD_LEAVE on or off. They start off. */
+void lpd_tracker_give_updates(lpd_tracker *tracker, int updates);
 
-/* Takes the next frame, at `time` seconds on any clock that does not run backwards. The events
+/* Takes the next frame, at `time` seconds. A clock that stands or jumps back is taken to have run
+ * on, and a jump back moves first_seen and last_seen with it. The events
  * belong to the tracker and last until its next call. Memory is allocated only when the frame's
  * size changes, which passages survive. The tracker stays usable after any error. */
 lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, double time,
                               const lpd_event **events, int32_t *count);
-/* Ends the open passages. The next frame may have any time. */
+/* How many plates the last update found but had no room to follow. */
+int32_t lpd_tracker_unfollowed(const lpd_tracker *tracker);
+/* Ends the open passages. The next frame may be of another video. */
 void lpd_tracker_finish(lpd_tracker *tracker, const lpd_event **events, int32_t *count);
 
 #ifdef __GNUC__

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time as clock
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,15 @@ from .frames import image_view
 from .plates import Plate, copy_plates
 
 _DIRECTIONS = ("still", "left", "right", "up", "down", "nearer", "farther")  # as in lpd_direction
-_KINDS = {lib.LPD_ENTER: "enter", lib.LPD_LEAVE: "leave"}
+_KINDS = {
+    lib.LPD_ENTER: "enter",
+    lib.LPD_LEAVE: "leave",
+    lib.LPD_BETTER_VIEW: "view",
+    lib.LPD_STOP: "stop",
+    lib.LPD_ZONE: "zone",
+    lib.LPD_MISS: "miss",
+}
+_CROWDED = f"more than {lib.LPD_MAX_TRACKS} plates are in view, and some are not followed: narrow the search with zones"
 
 
 class Event(NamedTuple):
@@ -48,9 +57,15 @@ class Tracker:
         created = ffi.new("lpd_tracker **")
         check(lib.lpd_tracker_new(self._workspace[0], created))
         self._tracker = ffi.gc(created[0], lib.lpd_tracker_free)
+        lib.lpd_tracker_give_updates(self._tracker, bool(updates))
         self._events, self._count = ffi.new("const lpd_event **"), ffi.new("int32_t *")
         self._crops, self._run, self._lock = crops, unique_name(), threading.Lock()
         self._best: dict[int, tuple[np.ndarray | None, Any]] = {}  # each slot's best view: its crop and its tag
+
+    @property
+    def unfollowed(self) -> int:
+        """How many plates the last update found but had no room to follow."""
+        return int(lib.lpd_tracker_unfollowed(self._tracker))
 
     def update(
         self,
@@ -75,32 +90,39 @@ class Tracker:
                 check(lib.lpd_tracker_update(self._tracker, image, time, self._events, self._count))
             except (TypeError, OverflowError):
                 raise FrameError(f"a frame's time is a number of seconds, not {time!r}") from None
+            if lib.lpd_tracker_unfollowed(self._tracker):
+                warnings.warn(_CROWDED, RuntimeWarning, stacklevel=2)
             return self._collect(image, tag) if self._count[0] else []
 
     def finish(self) -> list[Event]:
         """A `leave` for each open passage. The tracker can then start on another video."""
         with self._lock:
             lib.lpd_tracker_finish(self._tracker, self._events, self._count)
-            return self._collect(None, None)
+            events = self._collect(None, None)
+            self._best.clear()
+            return events
 
     def _collect(self, image: Any, tag: Any) -> list[Event]:
         events = []
         for event in self._events[0][0 : self._count[0]]:
-            if event.kind == lib.LPD_VIEW:
-                self._best[event.slot] = self._crop(image, event), tag
-            elif event.kind == lib.LPD_LEAVE:
-                events.append(self._event(event, *self._best.pop(event.slot, (None, None))))
+            kind, slot = event.kind, event.slot
+            if kind == lib.LPD_VIEW:
+                wanted = self._crops and slot < lib.LPD_MAX_TRACKS
+                self._best[slot] = straighten(image, event.plate.corners) if wanted else None, tag
+            elif kind in (lib.LPD_LEAVE, lib.LPD_MISS):
+                events.append(self._event(event, *self._best.pop(slot, (None, None))))
+            elif kind == lib.LPD_ZONE or not self._crops:
+                events.append(self._event(event, None, tag))
             else:
-                events.append(self._event(event, self._crop(image, event), tag))
+                best = self._best[slot][0]
+                crop = straighten(image, event.plate.corners) if kind == lib.LPD_ENTER or best is None else best.copy()
+                events.append(self._event(event, crop, tag))
         return events
-
-    def _crop(self, image: Any, event: Any) -> np.ndarray | None:
-        return straighten(image, event.plate.corners) if self._crops else None
 
     def _event(self, event: Any, crop: np.ndarray | None, tag: Any) -> Event:
         return Event(
             _KINDS[event.kind],
-            f"{self._run}-{event.passage}",
+            f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",
             event.time,
             self._zones[event.zone].name if event.zone >= 0 else None,
             _DIRECTIONS[event.direction],

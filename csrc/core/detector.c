@@ -137,10 +137,8 @@ lpd_box lpd_detector_area(const lpd_detector *detector, const lpd_image *image) 
     return (lpd_box){(float)part.x, (float)part.y, (float)part.width, (float)part.height};
 }
 
-/* Moves a plate from the searched part into the frame, and says whether it is one to report. */
-static int place(const lpd_detector *detector, const lpd_image *image, lpd_rect part,
-                 const lpd_scope *scope, lpd_plate *plate) {
-    const lpd_options *options = &detector->options;
+/* Moves a plate from the searched part into the frame. */
+static void place(const lpd_image *image, lpd_rect part, lpd_plate *plate) {
     lpd_box *box = &plate->box, frame = {0, 0, (float)image->width, (float)image->height};
     for (int i = 0; i < 4; i++)
         plate->corners[i].x += (float)part.x, plate->corners[i].y += (float)part.y;
@@ -149,12 +147,17 @@ static int place(const lpd_detector *detector, const lpd_image *image, lpd_rect 
     /* On a grid of 1/64 pixel, x + width is exact, so rounding cannot put it outside the frame. */
     float left = floorf(box->x * 64) / 64, top = floorf(box->y * 64) / 64;
     *box = (lpd_box){left, top, floorf(box->width * 64) / 64, floorf(box->height * 64) / 64};
+}
 
-    float size = lpd_box_size(*box);
+int lpd_detector_wants(const lpd_detector *detector, const lpd_image *image, const lpd_scope *scope,
+                       const lpd_plate *plate) {
+    const lpd_options *options = &detector->options;
+    lpd_box box = plate->box;
+    float size = lpd_box_size(box);
     float least = max_float(options->min_size, DEFAULT_SIZE_SLACK * scope->min_size);
     return plate->score >= scope->threshold && size >= least &&
            (!options->max_size || size <= options->max_size) &&
-           lpd_zones_want(options->zones, options->zone_count, lpd_zone_point(*box, image));
+           lpd_zones_want(options->zones, options->zone_count, lpd_zone_point(box, image));
 }
 
 lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
@@ -180,11 +183,9 @@ lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
     const lpd_model *model = detector->model;
     lpd_status status =
         model->method->search(model->body, detector->workspace.data, &request, found);
-    int32_t kept = 0;
-    for (int32_t i = 0; !status && i < found->count; i++)
-        if (place(detector, image, part, scope, &found->items[i]))
-            found->items[kept++] = found->items[i];
-    found->count = kept;
+    found->count = status ? 0 : found->count;
+    for (int32_t i = 0; i < found->count; i++)
+        place(image, part, &found->items[i]);
     return status;
 }
 
@@ -192,11 +193,14 @@ lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_
                       int32_t *count) {
     lpd_plates found = {NULL, 0, 0};
     lpd_status status = lpd_detector_check(detector, image);
+    *count = 0;
     if (!status) {
         lpd_scope scope = lpd_detector_scope(detector, image);
         status = lpd_detector_search(detector, image, &scope, &found);
+        for (int32_t i = 0; i < found.count; i++)
+            if (lpd_detector_wants(detector, image, &scope, &found.items[i]))
+                found.items[(*count)++] = found.items[i];
     }
     *plates = found.items;
-    *count = found.count;
     return status;
 }

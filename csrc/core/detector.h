@@ -26,9 +26,12 @@ lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *ima
 lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image);
 /* The pixels that a search of `area` reads; empty if they are too few. */
 lpd_rect lpd_search_area(const lpd_image *image, lpd_box area);
-/* Searches a checked frame. The plates are in the frame's pixels, within the options' sizes and
- * zones, and last until the next search. */
+/* Searches a checked frame. The plates are in the frame's pixels, and last until the next search.
+ * They may be a little outside the scope, and outside the zones. */
 lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
                                const lpd_scope *scope, lpd_plates *found);
+/* Whether a plate is within the scope and the zones: one to report. */
+int lpd_detector_wants(const lpd_detector *detector, const lpd_image *image, const lpd_scope *scope,
+                       const lpd_plate *plate);
 
 #endif

@@ -43,7 +43,7 @@ const char *lpd_status_message(lpd_status status) {
                                  "(0 to 1), in order around some area; there may be " TEXT(
                                      LPD_MAX_ZONES) " zones";
     case LPD_ERROR_TIME:
-        return "a frame's time must be a finite number of seconds, and not before the last one's";
+        return "a frame's time must be a finite number of seconds";
     case LPD_ERROR_ISA:
         return "this processor does not run the instruction set asked for (see LPD_ISA)";
     case LPD_ERROR_ALL_EXCLUDED:

@@ -14,11 +14,17 @@ __attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volati
 }
 
 static int64_t open_passages[LPD_MAX_TRACKS], passages;
+static int updates;
 
 static void tally(const lpd_event *events, int32_t count) {
     for (const lpd_event *event = events; event < events + count; event++) {
-        CHECK(event->slot >= 0 && event->slot < LPD_MAX_TRACKS);
+        CHECK(event->slot >= 0 && event->slot < LPD_MAX_TRACKS + updates);
         CHECK(event->first_seen <= event->last_seen && event->last_seen <= event->time);
+        CHECK(updates || event->kind <= LPD_LEAVE);
+        if (event->slot == LPD_MAX_TRACKS) {
+            CHECK(event->kind == LPD_VIEW || event->kind == LPD_MISS);
+            continue;
+        }
         int64_t *open = &open_passages[event->slot];
         if (event->kind == LPD_ENTER) {
             CHECK(!*open && event->passage == ++passages);
@@ -32,7 +38,7 @@ static void tally(const lpd_event *events, int32_t count) {
 
 static void watch(lpd_tracker *tracker, double *time) {
     static const int32_t sizes[] = {1, 3, 3, 4, 4, 1, 1, 2};
-    static const double steps[] = {0, 1e-9, 0.04, 0.04, 0.04, 0.25, 3, 1e9};
+    static const double steps[] = {0, 1e-9, 0.04, 0.04, 0.04, 0.25, 3, 1e9, -7};
     lpd_format format = (lpd_format)random_below(8);
     int32_t most = random_below(4) ? 330 : 30, size = sizes[format];
     int32_t width = 8 + (int32_t)random_below(most), height = 8 + (int32_t)random_below(most / 2);
@@ -50,13 +56,13 @@ static void watch(lpd_tracker *tracker, double *time) {
         const lpd_event *events;
         int32_t count;
         long before = allocations;
-        *time += steps[random_below(8)];
+        *time += steps[random_below(9)];
         lpd_status status = lpd_tracker_update(tracker, &image, *time, &events, &count);
         if (status == LPD_ERROR_NEEDS_COLOUR)
             break;
         CHECK(status == LPD_OK && (frame == 0 || allocations == before));
         tally(events, count);
-        CHECK(lpd_tracker_update(tracker, &image, *time - 1, &events, &count) == LPD_ERROR_TIME);
+
         CHECK(lpd_tracker_update(tracker, &image, NAN, &events, &count) == LPD_ERROR_TIME);
     }
     free(scene), free(pixels), free(chroma);
@@ -71,6 +77,7 @@ static void check_tracker(const lpd_model *model, int zoned) {
     lpd_detector *detector;
     lpd_tracker *tracker;
     CHECK(!lpd_detector_new(model, &options, &detector) && !lpd_tracker_new(detector, &tracker));
+    lpd_tracker_give_updates(tracker, updates = !zoned);
     double time = -5;
     passages = 0;
     for (int i = 0; i < 15; i++)

@@ -1,4 +1,7 @@
-"""lpd.Tracker and its stages, on rendered video."""
+"""What lpd.Tracker reports, and what it takes."""
+
+import threading
+import weakref
 
 import lanes
 import numpy as np
@@ -6,29 +9,8 @@ import pytest
 from PIL import Image, ImageFilter
 
 import lpd
-from lpd._native import ffi, lib
-from lpd.frames import image_view
-from lpd.train.render import demo_scene, draw_road
 
-
-def grey(pixels):
-    return np.array(Image.fromarray(pixels).convert("L"))
-
-
-@pytest.fixture(scope="module")
-def car(scene):
-    return grey(scene)
-
-
-@pytest.fixture(scope="module")
-def road():
-    return grey(draw_road(np.random.default_rng(0), 640, 480))
-
-
-def play(frames, rate=10, detector=None, **options):
-    tracker = lpd.Tracker(detector, **options)
-    events = [event for index, frame in enumerate(frames) for event in tracker.update(frame, index / rate)]
-    return events + tracker.finish()
+LEFT, RIGHT = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)], [(0.5, 0), (1, 0), (1, 1), (0.5, 1)]
 
 
 def kinds(events):
@@ -36,126 +18,163 @@ def kinds(events):
 
 
 @pytest.mark.parametrize("kind", lanes.KINDS)
-def test_each_passage_enters_and_leaves_once(kind, detector):
+def test_each_rendered_passage_enters_and_leaves_once(kind, detector):
     passages, false = lanes.follow(lanes.clip(kind, 1, rate=10), detector)
     found = [passage for passage in passages if passage.findable is not None]
     assert found and not false
     assert all(passage.is_right and passage.entered[0] - passage.findable <= 3 for passage in found), passages
 
 
-@pytest.mark.parametrize("rate", [4, 30])
-def test_a_car_that_is_there_from_the_start_and_waits(car, scene_box, rate):
-    enter, leave = play([car] * 20 * rate, rate)
-    assert (enter.kind, leave.kind, leave.direction, leave.track) == ("enter", "leave", "still", enter.track)
-    assert enter.time <= 3 / rate and lanes.shows(enter.plate, scene_box)
-    assert (leave.first_seen, leave.last_seen) == (0, pytest.approx(20 - 1 / rate))
-
-
-@pytest.mark.parametrize("rate", [4, 30])
-@pytest.mark.parametrize("at", [6, 7])
-def test_a_plate_in_one_frame_is_no_passage(car, road, rate, at):
-    assert play([road] * at + [car] + [road] * 9, rate) == []
-
-
-def test_a_car_that_returns_is_a_new_passage(car, road):
-    events = play(([road] * 35 + [car] * 10) * 2)
-    assert kinds(events) == ["enter", "leave"] * 2
-    assert events[1].time - events[1].last_seen < 1.5
-
-
-@pytest.mark.parametrize("gap", [0, 5])
-def test_the_next_car_in_the_same_spot(detector, gap):
-    rng = np.random.default_rng(5)
-    frames = [np.full((360, 640), 110, np.uint8) for _ in range(3)]
-    for frame in frames[:2]:
-        car = lanes.Car(rng, [])
-        car.side = 0
-        car.draw(frame, lanes.STOP)
-    events = play([frames[0]] * 20 + [frames[2]] * gap + [frames[1]] * 20)
-    assert kinds(events) == ["enter", "leave"] * 2 and len({event.track for event in events}) == 2
-
-
-@pytest.mark.parametrize("cover", ["person", "blackout", "glare"])
-def test_a_long_cover_makes_no_second_passage(car, scene_box, cover):
-    x, _, width, _ = map(int, scene_box)
-    covered = {"person": car.copy(), "blackout": car // 64, "glare": car | 248}[cover]
-    if cover == "person":
-        covered[100:, x - 15 : x + width + 15] = 60
-    assert kinds(play([car] * 10 + [covered] * 300 + [car] * 10)) == ["enter", "leave"]
-
-
-def test_a_passage_survives_a_break_and_a_new_size(car):
-    tracker, larger = lpd.Tracker(), np.array(Image.fromarray(car).resize((960, 720)))
-    events = [e for i in range(5) for e in tracker.update(car, i / 10)]
-    events += [e for i in range(30) for e in tracker.update(larger, 40 + i / 10)]
-    assert kinds(events + tracker.finish()) == ["enter", "leave"]
-
-
 @pytest.mark.parametrize(
-    ("axis", "step", "direction"), [(1, -8, "left"), (1, 8, "right"), (0, -6, "up"), (0, 4, "down")]
+    ("step", "direction"),
+    [
+        ((-8, 0, 0), "left"),
+        ((8, 0, 0), "right"),
+        ((0, -6, 0), "up"),
+        ((0, 4, 0), "down"),
+        ((0, 0, 1), "nearer"),
+        ((0, 0, -1), "farther"),
+    ],
 )
-def test_direction(car, axis, step, direction):
-    assert play([np.roll(car, step * i, axis) for i in range(15)])[-1].direction == direction
+def test_direction(lane, step, direction):
+    frames = [lane.show(0, *np.add((480, 250, 44), np.multiply(step, i))) for i in range(15)]
+    assert lane.play(frames)[-1].direction == direction
 
 
-def test_zones_name_and_silence_passages(car):
-    top, bottom = [(0, 0), (1, 0), (1, 0.5), (0, 0.5)], [(0, 0.5), (1, 0.5), (1, 1), (0, 1)]
-    both = lpd.Detector(zones=[lpd.Zone("far", top), lpd.Zone("near", bottom)])
-    assert [event.zone for event in play([car] * 5, detector=both)] == ["near", "near"]
-    for zones in ([lpd.Zone("far", top)], [lpd.Zone("near", bottom, exclude=True)]):
-        assert play([car] * 5, detector=lpd.Detector(zones=zones)) == []
+def test_zones_name_and_silence_passages(lane):
+    frames = [lane.show(0, 700)] * 5
+    both = lpd.Detector(zones=[lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)])
+    assert [event.zone for event in lane.play(frames, detector=both)] == ["in", "in"]
+    for zones in ([lpd.Zone("out", LEFT)], [lpd.Zone("in", RIGHT, exclude=True)]):
+        assert lane.play(frames, detector=lpd.Detector(zones=zones)) == []
 
 
-def test_leave_carries_the_sharpest_whole_view(car, scene_box):
-    x, _, width, _ = scene_box
-    soft = np.array(Image.fromarray(car).filter(ImageFilter.GaussianBlur(1.2)))
-    step = round((640 - x - 0.85 * width) / 10)  # ten of these leave the plate cut by the edge
-    frames = [np.roll(car if i in (4, 10) else soft, i * step, 1) for i in range(11)]
-    _, leave = play(frames, 5, crops=True)
-    assert leave.plate.box[0] == pytest.approx(x + 4 * step, abs=step / 2)
-    assert leave.crop.shape[1] == pytest.approx(width, rel=0.15) and leave.crop.std() > 40
+def test_enter_carries_its_own_crop_and_leave_the_sharpest_whole_one(lane):
+    frames = [lane.show(0, 505 + 42 * i, size=56 if i == 10 else 48) for i in range(11)]  # the edge cuts the last
+    soft = [np.array(Image.fromarray(frame).filter(ImageFilter.GaussianBlur(1.2))) for frame in frames]
+    frames = [frames[i] if i in (4, 10) else soft[i] for i in range(11)]
+    enter, leave = lane.play(frames, 5, crops=True)
+    assert (enter.tag, leave.tag) == (round(5 * enter.time), 4) and enter.tag < 4
+    for event in (enter, leave):
+        np.testing.assert_array_equal(event.crop, lpd.crop(frames[event.tag], event.plate))
 
 
-def test_ids_differ_between_trackers(car):
-    assert len({play([car] * 4)[0].track for _ in range(3)}) == 3
+def test_tags_are_let_go(lane):
+    tracker, tags = lpd.Tracker(), weakref.WeakSet()
+    for i in range(30):
+        tags.add(tag := threading.Event())
+        tracker.update(lane.show(0, size=30 + i), i / 10, tag=tag)
+    del tag
+    assert len(tags) == 1
+    tracker.finish()
+    assert not tags
 
 
-@pytest.mark.parametrize("time", [float("nan"), float("inf"), 0.5, "bgr"])
-def test_a_bad_time_is_refused_and_does_no_harm(car, time):
-    tracker = lpd.Tracker()
+def test_a_handful_of_clearly_better_views(lane):
+    frames = [lane.show(0, y=200, size=size) for size in np.geomspace(22, 160, 40)]
+    frames = [(frame * gain).astype(np.uint8) for frame, gain in zip(frames, np.geomspace(0.4, 1, 40))]
+    events = lane.play(frames, crops=True, updates=True)
+    views = [event for event in events if event.kind == "view"]
+    assert len(views) == 5 and all(b.crop.size > 1.1 * a.crop.size for a, b in zip(events, views))
+    np.testing.assert_array_equal(views[-1].crop, lpd.crop(frames[views[-1].tag], views[-1].plate))
+    assert kinds(lane.play(frames)) == ["enter", "leave"]
+
+
+def test_a_stop_at_each_place_and_one_crossing(lane):
+    way = [*range(200, 300, 20), *[300] * 30, *range(300, 470, 20), *[474, 486] * 15, *range(500, 700, 20)]
+    detector = lpd.Detector(zones=[lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)])
+    events = lane.play([lane.show(0, x) for x in way], detector=detector, crops=True, updates=True)
+    events = [event for event in events if event.kind != "view"]
+    expected = [("enter", "out"), ("stop", "out"), ("stop", "out"), ("zone", "in"), ("leave", "out")]
+    assert [(event.kind, event.zone) for event in events] == expected and len({event.track for event in events}) == 1
+    assert events[1].time == pytest.approx(1.5, abs=0.15) and events[1].crop.std() > 20
+
+
+class TestMisses:
+    @staticmethod
+    def drive_by(lane, plate, wait=0):
+        frames = [lane.show(0, x, size=56) for x in (*range(-200, 480, 60), *range(480, 1200, 60))]
+        if not plate:
+            for frame, x in zip(frames, (*range(-200, 480, 60), *range(480, 1200, 60))):
+                frame[225:275, max(x - 75, 0) : max(x + 75, 0)] = 40
+        return frames[:12] + frames[12:13] * wait + frames[12:] + [lane.road] * 20
+
+    @pytest.mark.parametrize("wait", [0, 150])
+    def test_each_vehicle_without_a_plate_is_one(self, lane, wait):
+        frames = [lane.road] * 5 + self.drive_by(lane, False, wait) * 2
+        first, second = lane.play(frames, crops=True, updates=True)
+        assert kinds([first, second]) == ["miss"] * 2 and first.track != second.track
+        assert first.first_seen <= first.tag / 10 <= first.last_seen < first.time < second.first_seen
+        assert (first.plate.score, first.crop) == (0, None) and (frames[first.tag] != lane.road).mean() > 0.1
+        assert lane.play(frames) == []
+
+    def test_a_passage_is_none(self, lane):
+        events = lane.play([lane.road] * 5 + self.drive_by(lane, True), updates=True)
+        assert "enter" in kinds(events) and "miss" not in kinds(events)
+
+    def test_nor_is_a_light_an_exposure_or_something_small(self, lane):
+        light = [lane.road // 2] * 20 + [lane.road] * 20
+        exposure = [(lane.road * gain).astype(np.uint8) for gain in (0.9, 1, 0.85, 0.95, 0.85, *[1] * 20)]
+        cat = [lane.road.copy() for _ in range(20)]
+        for index, frame in enumerate(cat):
+            frame[300:330, 40 * index :][:, :50] = 255
+        assert lane.play([lane.road] * 5 + light + exposure + cat + [lane.road] * 20, updates=True) == []
+
+    def test_what_stays_becomes_scenery(self, lane):
+        arrival = self.drive_by(lane, False)[:13]
+        parked, passing = arrival[-1], [np.roll(arrival[-1], 0) for _ in range(9)]
+        for index, frame in enumerate(passing):
+            frame[:, 100 * index :][:, :200] = 255
+        frames = [lane.road] * 5 + arrival + [parked] * 700 + passing + [parked] * 20
+        (miss,) = lane.play(frames, updates=True)
+        assert miss.first_seen > 70
+
+
+def test_ids_differ_between_trackers(lane):
+    assert len({lane.play([lane.show(0)] * 4)[0].track for _ in range(3)}) == 3
+
+
+@pytest.mark.parametrize("time", [float("nan"), float("inf"), "bgr"])
+def test_a_bad_time_is_refused_and_does_no_harm(lane, time):
+    tracker, car = lpd.Tracker(), lane.show(0)
     tracker.update(car, 1)
     with pytest.raises(lpd.FrameError, match="time"):
         tracker.update(car, time)
     assert kinds([event for i in range(4) for event in tracker.update(car, 1.1 + i / 10)]) == ["enter"]
 
 
-def test_a_look_is_found_where_it_moved_to_and_not_on_another_plate(car, rendered):
-    pose = ffi.new("lpd_pose *", lib.lpd_pose_of(rendered[1].tolist()))
-    look = ffi.new("lpd_thumbnail *")
-    lib.lpd_thumbnail_take(look, image_view(car)[0], pose)
-    moved = np.roll(car // 2, (-4, 9), (0, 1))
-    match = lib.lpd_thumbnail_find(look, image_view(moved)[0], pose)
-    assert (match.centre.x - pose.centre.x, match.centre.y - pose.centre.y) == pytest.approx((9, -4), abs=1)
-    other, (corners,) = demo_scene(np.random.default_rng(1))
-    pose[0] = lib.lpd_pose_of(corners.tolist())
-    assert match.whole > 0.8 and lib.lpd_thumbnail_find(look, image_view(other)[0], pose).whole < 0.7
+@pytest.mark.parametrize("pace", [0.1, 0], ids=["reset", "stuck at 0"])
+def test_the_clock_may_jump_back(lane, pace):
+    frames = [lane.road] * 5 + ([lane.show(0)] * 20 + [lane.road] * 20) * 2
+    times, tracker = [500 + i / 10 if i < 15 else pace * (i - 15) for i in range(len(frames))], lpd.Tracker()
+    events = [(i, event) for i, frame in enumerate(frames) for event in tracker.update(frame, times[i])]
+    assert [event.kind for _, event in events] == ["enter", "leave"] * 2
+    assert [i for i, _ in events] == pytest.approx([7, 35, 47, 75], abs=1)
+    assert all(event.first_seen <= event.last_seen <= event.time == times[i] for i, event in events)
 
 
-def test_changes_ignore_noise_and_frame_what_moved(road):
-    rng, changes, options = np.random.default_rng(0), ffi.new("lpd_changes *"), ffi.new("lpd_options *")
-    kernels, regions = lib.lpd_kernels_named(ffi.NULL), ffi.new("lpd_box[]", lib.LPD_MAX_REGIONS)
-    assert not lib.lpd_changes_start(changes, image_view(road)[0], (0, 0, 640, 480), 32, options)
+def test_threads_take_turns(lane):
+    tracker, events, car = lpd.Tracker(crops=True), [], lane.show(0)
+    frames = [car, np.array(Image.fromarray(car).resize((1440, 540)))]
 
-    def update(frame):
-        noisy = (frame + rng.normal(0, 6, frame.shape)).clip(0, 255).astype(np.uint8)
-        return lib.lpd_changes_update(changes, kernels, image_view(noisy)[0])
+    def feed(frame):
+        events.extend([event for i in range(40) for event in tracker.update(frame, i / 10)])
 
-    for _ in range(2):
-        update(road)
-        lib.lpd_changes_accept(changes, 1)
-    assert update(road) == 0
-    moved = road.copy()
-    moved[320:384, 96:160] = moved[:32, 608:] = 0
-    assert update(moved) == 5 and lib.lpd_changes_regions(changes, 2, regions) == 2
-    assert [(box.x, box.y, box.width, box.height) for box in regions[0:2]] == [(606, -1, 36, 34), (94, 319, 68, 66)]
-    lib.lpd_release(ffi.addressof(changes, "memory"))
+    threads = [threading.Thread(target=feed, args=[frame]) for frame in frames]
+    for step in ("start", "join"):
+        for thread in threads:
+            getattr(thread, step)()
+    assert kinds(events + tracker.finish()) == ["enter", "leave"]
+
+
+def test_too_many_plates_are_reported(lane):
+    tile = lane.show(0, bare=True)[200:296, 384:576]
+    tracker, frame, events = lpd.Tracker(), np.full((960, 1536), 90, np.uint8), []
+    with pytest.warns(RuntimeWarning, match="more than 64 plates"):
+        for index in range(70):
+            frame[index // 8 * 96 :, index % 8 * 192 :][:96, :192] = tile
+            events += tracker.update(frame, index / 50)
+    assert tracker.unfollowed > 0
+    with pytest.warns(RuntimeWarning):
+        events += [event for i in range(2, 6) for event in tracker.update(frame, i)]
+    assert kinds(events) == ["enter"] * 64

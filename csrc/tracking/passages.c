@@ -1,0 +1,138 @@
+/* From tracks to events. */
+#include "core/zones.h"
+#include "tracking/tracker.h"
+
+static void report(lpd_tracker *tracker, lpd_event_kind kind, lpd_event event) {
+    event.kind = kind, event.time = tracker->now.time;
+    if (tracker->updates || (kind <= LPD_LEAVE && event.slot < LPD_MAX_TRACKS))
+        tracker->events[tracker->event_count++] = event;
+}
+
+static void report_track(lpd_tracker *tracker, lpd_event_kind kind, const lpd_track *track) {
+    lpd_event event = track->event;
+    event.direction = lpd_track_direction(track);
+    event.plate = kind == LPD_LEAVE ? track->best : event.plate;
+    event.zone = kind > LPD_LEAVE ? track->zone : event.zone;
+    report(tracker, kind, event);
+}
+
+void lpd_passage_end(lpd_tracker *tracker, lpd_track *track) {
+    if (track->event.passage)
+        report_track(tracker, LPD_LEAVE, track);
+    track->hits = 0;
+}
+
+/* Of a box's centre, moved `across` and `down`. */
+static int32_t zone_at(const lpd_moment *now, lpd_box box, float across, float down) {
+    box.x += across, box.y += down;
+    lpd_point point = lpd_zone_point(box, now->image);
+    for (int32_t i = 0; i < now->options->zone_count; i++)
+        if (!now->options->zones[i].exclude && lpd_zone_holds(&now->options->zones[i], point))
+            return i;
+    return -1;
+}
+
+static void advance(lpd_tracker *tracker, lpd_track *track) {
+    if (track->box && tracker->strong[track->box - tracker->boxes] && !track->event.passage) {
+        track->event.zone = track->zone = zone_at(&tracker->now, track->box->box, 0, 0);
+        if (track->changed)
+            track->hits = min_int(track->hits + 1, CONFIRM_HITS), track->since_hit = 0;
+    }
+    if (!track->box)
+        lpd_track_miss(track, &tracker->now);
+    else if (lpd_track_sight(track, &tracker->now, track->box))
+        report_track(tracker, LPD_VIEW, track);
+    if (lpd_track_is_over(track))
+        lpd_passage_end(tracker, track);
+}
+
+static int is_near(const lpd_track *old, float margin, const lpd_track *track) {
+    return old->event.passage &&
+           lpd_box_iomin(lpd_pose_box(&old->pose, margin), track->box->box) > SAME_BOX;
+}
+
+static void confirm(lpd_tracker *tracker, lpd_track *track) {
+    if (!track->box || track->hits < (track->age < CONFIRM_TIME ? CONFIRM_HITS : 2))
+        return;
+    EACH_TRACK (old)
+        if (old->state != LPD_GONE && old->age > track->age + CONFIRM_TIME &&
+            is_near(old, VEHICLE_MARGIN, track) && track->age - track->since_hit < NEIGHBOUR_TIME)
+            return;
+    EACH_TRACK (old)
+        if (!old->box && is_near(old, 0, track))
+            lpd_passage_end(tracker, old);
+    track->event.passage = ++tracker->passages;
+    track->reported_quality = track->quality;
+    report_track(tracker, LPD_ENTER, track);
+}
+
+static void report_updates(lpd_tracker *tracker, lpd_track *track) {
+    if (track->views < MOST_VIEWS &&
+        track->quality > CLEARLY_BETTER_VIEW * track->reported_quality) {
+        track->views++, track->reported_quality = track->quality;
+        report_track(tracker, LPD_BETTER_VIEW, track);
+    }
+    /* A plate on the line between two zones stays in the one that it came from. */
+    lpd_box box = track->event.plate.box;
+    int32_t zone = zone_at(&tracker->now, box, 0, 0), crossed = zone >= 0 && zone != track->zone;
+    float slack = ZONE_SLACK * lpd_box_size(box);
+    for (int i = 0; crossed && i < 4; i++)
+        crossed = zone_at(&tracker->now, box, i % 2 ? slack : -slack, i / 2 ? slack : -slack) !=
+                  track->zone;
+    if (crossed) {
+        track->zone = zone;
+        report_track(tracker, LPD_ZONE, track);
+    }
+    if (track->still >= STOP_TIME &&
+        lpd_pose_distance(&track->stop, &track->pose) > STOP_DISTANCE) {
+        track->stop = track->pose;
+        report_track(tracker, LPD_STOP, track);
+    }
+}
+
+void lpd_intruder_watch(lpd_tracker *tracker, lpd_box region) {
+    lpd_intruder *thing = &tracker->intruder;
+    lpd_rect area = tracker->motion.area;
+    if (region.width * region.height < MISS_AREA * (float)area.width * (float)area.height ||
+        lpd_motion_scenery(&tracker->motion, region) == LPD_BACKGROUND)
+        return;
+    region = lpd_box_shared(region, (lpd_box){0, 0, (float)tracker->width, (float)tracker->height});
+    if (!thing->frames)
+        *thing = (lpd_intruder){{.slot = LPD_MAX_TRACKS, .first_seen = tracker->now.time},
+                                .extent = region};
+    thing->extent = lpd_box_enclosing(thing->extent, region);
+    thing->frames = min_int(thing->frames + 1, MISS_FRAMES), thing->resting = 0;
+    thing->event.last_seen = tracker->now.time;
+    if (lpd_box_size(region) > lpd_box_size(thing->event.plate.box)) {
+        thing->event.plate = lpd_plate_from_box(region, 0);
+        thing->event.zone = zone_at(&tracker->now, region, 0, 0);
+        report(tracker, LPD_VIEW, thing->event);
+    }
+}
+
+static void settle_intruder(lpd_tracker *tracker, lpd_intruder *thing) {
+    EACH_TRACK (track)
+        thing->explained |= track->event.passage && track->box && track->changed;
+    int wanted = !thing->explained && thing->frames == MISS_FRAMES;
+    int gone = (thing->resting += tracker->now.tick) > WAIT_IF_GONE &&
+               lpd_motion_scenery(&tracker->motion, thing->extent) == LPD_BACKGROUND;
+    if (gone && wanted) {
+        thing->event.passage = ++tracker->misses;
+        report(tracker, LPD_MISS, thing->event);
+    }
+    if (gone || thing->resting > (wanted ? MISS_WAIT : WAIT_IF_LOST))
+        thing->frames = 0;
+}
+
+void lpd_passages_update(lpd_tracker *tracker) {
+    EACH_TRACK (track)
+        advance(tracker, track);
+    EACH_TRACK (track) {
+        if (!track->event.passage)
+            confirm(tracker, track);
+        else if (track->state == LPD_SEEN)
+            report_updates(tracker, track);
+    }
+    if (tracker->intruder.frames)
+        settle_intruder(tracker, &tracker->intruder);
+}

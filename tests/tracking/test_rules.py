@@ -1,0 +1,207 @@
+"""A scene for each of the tracker's rules, which fails without it.
+
+Where the car changes from frame to frame, it is so that appearance cannot do the work of the rule under test.
+"""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+import lpd
+
+
+def covered(frame, left, right, shade=60):
+    frame = frame.copy()
+    frame[:, max(left, 0) : right] = shade
+    return frame
+
+
+def striped(frame):
+    """Bands that hide a plate from the detector, and leave its upright strokes."""
+    return frame // 4 + (np.arange(len(frame)) % 8 < 4).astype(np.uint8)[:, None] * 190
+
+
+def wait_for_leave(lane, frames):
+    leave = next(event for event in lane.play(frames) if event.kind == "leave")
+    return round(leave.time - leave.last_seen, 3)
+
+
+class TestOpening:
+    @pytest.mark.parametrize(("rate", "frames", "passages"), [(25, 3, 1), (25, 2, 0), (10, 3, 1), (5, 2, 1), (2, 1, 0)])
+    @pytest.mark.parametrize("start", [6, 7])
+    def test_it_takes_three_frames_or_two_slow_ones(self, lane, start, rate, frames, passages):
+        seen = [lane.show(0, 400 + 20 * i) for i in range(frames)]
+        assert lane.count([lane.road] * start + seen + [lane.road] * 9, rate) == passages
+
+    def test_a_repeated_frame_counts_once(self, lane):
+        flickering = [covered(covered(lane.show(0), 0, 40, 50 * i), 900, 960, 50 * i) for i in range(5)]
+        assert lane.count([lane.road] * 9 + flickering + [lane.road] * 9, 25) == 0
+
+    @pytest.mark.parametrize("rate", [10, 30])
+    def test_a_car_that_stands_from_the_start_enters_at_once(self, lane, rate):
+        enter, _ = lane.play([lane.show(0)] * rate, rate)
+        assert enter.time < 0.25
+
+    def test_glimpses_far_apart_do_not_add_up(self, lane):
+        assert lane.count(([lane.show(0)] + [lane.road] * 15) * 4) == 0
+
+    @pytest.mark.parametrize(("frames", "passages"), [(4, 1), (8, 2)])
+    def test_a_second_plate_on_a_vehicle_must_last(self, lane, frames, passages):
+        car = [lane.show(0, 400 + 4 * i) for i in range(30)]
+        car[10 : 10 + frames] = [lane.show(1, 440 + 4 * i, 170, on=car[10 + i], bare=True) for i in range(frames)]
+        assert lane.count(car) == passages
+
+    def test_two_plates_that_come_together_enter_together(self, lane):
+        both = [lane.show(1, 400 + 9 * i, 170, on=lane.show(0, 400 + 9 * i), bare=True) for i in range(3)]
+        assert lane.count(both) == 2
+
+
+class TestCourse:
+    def test_an_unbroken_run_is_one_plate_whatever_it_looks_like(self, lane):
+        assert lane.count([lane.show(i // 10) for i in range(30)]) == 1
+
+    def test_a_weak_score_continues_a_passage_and_starts_none(self, lane):
+        sharp, score = lane.show(0), lambda frame: max([0] + [p.score for p in lpd.detect(frame, threshold=0.1)])
+        other = Image.fromarray(lane.show(1))
+        blurred = (np.array(other.filter(ImageFilter.GaussianBlur(radius / 10))) for radius in range(10, 60))
+        soft = next(frame for frame in blurred if 0.4 < score(frame) < 0.85)
+        detector = lpd.Detector(threshold=0.94)
+        assert lane.play([sharp] * 5 + [soft] * 20, detector=detector)[-1].last_seen == 2.4
+        assert lane.count([soft] * 20, detector=detector) == 0
+
+    def test_so_does_a_plate_under_the_smallest_size(self, lane):
+        detector, small = lpd.Detector(min_size=32), [lane.show(i % 3, size=23) for i in range(70)]
+        large = [lane.show(0, size=size) for size in (36, 36, 36, 36, 31, 27)]
+        assert lane.play(large + small, detector=detector)[-1].last_seen == 7.5
+        assert lane.count(small, detector=detector) == 0
+
+    def test_a_weak_box_must_be_close_to_the_course(self, lane):
+        here, aside = lane.show(0, size=36, bare=True), lane.show(1, 480, 190, size=30, bare=True)
+        assert lane.play([here] * 3 + [aside] * 9, 4, lpd.Detector(min_size=33))[-1].last_seen == 0.5
+
+    @pytest.mark.parametrize(
+        "steps",
+        [(0, 120, 120, 120, 120, 120), (0, 60, 120, 240, 400), (0, 130, 130, 130, 0, 0), (0, 8, 8, 8, 8, 60, 60, 60)],
+        ids=["fast", "speeding up", "stopping dead", "starting off"],
+    )
+    def test_small_plates_at_five_frames_a_second(self, lane, steps):
+        (_, leave) = lane.play([lane.show(i % 3, x, size=30) for i, x in enumerate(70 + np.cumsum(steps))], 5)
+        assert (leave.first_seen, leave.last_seen) == (0, (len(steps) - 1) / 5)
+
+    def test_a_fast_plate_may_turn(self, lane):
+        way = [(70, 300), (190, 300), (370, 300), (600, 300), (820, 205)]
+        assert lane.play([lane.show(i % 3, *at, size=30) for i, at in enumerate(way)], 5)[1].last_seen == 0.8
+
+    @pytest.mark.parametrize(("frozen", "flicker"), [(4, 20), (15, 0)])
+    def test_a_freeze_and_the_jump_after_it(self, lane, frozen, flicker):
+        step = 300 / frozen
+        before, after = [lane.show(0, 80 + step * i) for i in range(4)], 80 + step * (frozen + 4)
+        repeats = [before[-1] - np.minimum(before[-1], flicker * (i % 2 == 0)) for i in range(frozen)]
+        assert lane.count(before + repeats + [lane.show(1, after + step * i) for i in range(4)]) == 1
+
+    def test_a_moving_plate_coasts_behind_a_cover(self, lane):
+        frames = [covered(lane.show(int(i > 12), 100 + 30 * i, bare=True), 360, 560, 200) for i in range(24)]
+        assert lane.count([lane.road, *frames]) == 1
+
+    def test_a_parked_car_takes_no_newcomers_box(self, lane):
+        parked = lane.show(0, 200, bare=True)
+        assert lane.count([parked] * 6 + [lane.show(1, 550, on=parked, bare=True)] * 3) == 2
+
+    def test_a_passage_goes_before_a_tentative_track(self, lane):
+        alone = lane.show(0, bare=True)
+        both, between = lane.show(1, y=175, on=alone, bare=True), lane.show(2, y=208, bare=True)
+        assert lane.count([alone] * 6 + [both] * 2 + [between] * 9) == 1
+
+    def test_a_passage_leaves_a_neighbour_its_box(self, lane):
+        both = lane.show(1, 480, 175, on=lane.show(0, bare=True), bare=True)
+        frames = [lane.show(0, bare=True)] * 6 + [both] * 2 + [lane.show(1, 480, 175, bare=True)] * 9
+        assert lane.count(frames) == 2
+
+    def test_a_car_that_stood_does_not_leap(self, lane):
+        waiting = [lane.show(0) | i % 2 * 15 for i in range(15)]
+        assert lane.count(waiting + [lane.show(1, 590)] * 9) == 2
+
+
+class TestGaps:
+    @pytest.mark.parametrize(("car", "passages"), [(0, 1), (1, 2)])
+    def test_after_a_leap_appearance_decides(self, lane, car, passages):
+        assert lane.count([lane.show(0, 300)] * 15 + [lane.show(car, 600, 200)] * 15) == passages
+
+    @pytest.mark.parametrize("car", [0, 1], ids=["best", "last"])
+    def test_the_best_look_and_the_last_both_count(self, lane, car):
+        before = [lane.show(0, 300)] * 5 + [lane.show(1, 300) // 2] * 9
+        assert lane.count(before + [lane.show(car, 600) // 2] * 9) == 1
+
+    def test_a_passage_takes_its_plate_back_from_a_tentative_track(self, lane):
+        assert lane.count([lane.show(0, 300)] * 15 + [lane.show(2, 600)] + [lane.show(0, 600)] * 9) == 1
+
+    @pytest.mark.parametrize(("x", "passages"), [(200, 1), (840, 2)])
+    def test_the_farther_the_more_alike(self, lane, x, passages):
+        alike = lane.show(0, x, bare=True)
+        alike[:, x + 17 :] = lane.show(2, x, bare=True)[:, x + 17 :]
+        assert lane.count([lane.show(0, 200, bare=True)] * 15 + [lane.road] * 5 + [alike] * 9) == passages
+
+    @pytest.mark.parametrize("gap", ["road", "black"])
+    def test_the_next_car_in_the_same_spot(self, lane, gap):
+        between = lane.road if gap == "road" else lane.road // 64
+        events = lane.play([lane.show(0)] * 20 + [between] * 5 + [lane.show(1)] * 20)
+        assert [event.kind for event in events] == ["enter", "leave"] * 2 and events[0].track != events[2].track
+
+    def test_a_plate_that_is_not_found_is_followed_by_its_look(self, lane):
+        faint = [striped(lane.show(0, 400 + 3 * i)) for i in range(5, 25)]
+        (_, leave) = lane.play([lane.show(0, 400 + 3 * i) for i in range(5)] + faint)
+        assert leave.last_seen == 2.4
+
+    @pytest.mark.parametrize("cover", ["person", "blackout", "glare"])
+    def test_a_long_cover_of_a_car_that_was_there_from_the_start(self, lane, cover):
+        car = lane.show(0)
+        hidden = {"person": covered(car, 425, 535), "blackout": car // 64, "glare": car | 248}[cover]
+        assert lane.count([car] * 10 + [hidden] * 300 + [car] * 10) == 1
+
+    def test_a_lorry_hides_all_of_a_waiting_car(self, lane):
+        car = lane.show(0)
+        assert lane.count([lane.road] * 5 + [car] * 10 + [covered(car, 100, 900)] * 300 + [car] * 10) == 1
+
+    def test_the_last_box_under_a_cover_does_not_spoil_the_look(self, lane):
+        car = lane.show(0, size=56, bare=True) // 2
+        arrival, part = lane.show(1, size=56, bare=True), lane.show(2, 498, size=36, bare=True) // 2
+        frames = [lane.road] + [arrival] * 3 + [car] * 15 + [part] + [car // 64] * 10 + [striped(car)] * 5
+        assert lane.play(frames)[-1].last_seen == 3.4
+
+    def test_a_covered_plate_takes_no_box_elsewhere(self, lane):
+        hidden = covered(lane.show(0), 425, 535)
+        assert lane.count([lane.show(0)] * 5 + [hidden] * 9 + [lane.show(1, 480, 170, on=hidden, bare=True)] * 9) == 2
+
+    def test_an_hour_of_standing(self, lane):
+        (_, leave) = lane.play([lane.show(0)] * 1801, 0.5)
+        assert (leave.first_seen, leave.last_seen, leave.direction) == (0, 3600, "still")
+
+
+class TestClosing:
+    def test_a_second_after_the_empty_lane_shows(self, lane):
+        dimmer = (lane.road * 0.85).astype(np.uint8)
+        assert 1 <= wait_for_leave(lane, [lane.road] * 5 + [lane.show(0)] * 60 + [dimmer] * 60) < 1.3
+
+    def test_the_lane_is_learnt_once_the_first_car_has_gone(self, lane):
+        events = lane.play(([lane.show(0)] * 10 + [lane.road] * 110) * 2)
+        waits = [event.time - event.last_seen for event in events if event.kind == "leave"]
+        assert waits == pytest.approx([5, 1], abs=0.25)
+
+    def test_a_second_after_it_heads_out_of_the_frame(self, lane):
+        frames = [lane.show(0, y=250 + 25 * min(i, 7)) for i in range(70)]
+        assert 1 <= wait_for_leave(lane, frames) < 1.3
+
+    def test_two_minutes_under_a_cover(self, lane):
+        frames = [lane.show(0)] * 10 + [covered(lane.show(0), 425, 535)] * 1300
+        assert wait_for_leave(lane, frames) == pytest.approx(120, abs=0.3)
+
+    def test_a_plate_on_the_edge_of_a_zone_stays(self, lane):
+        detector = lpd.Detector(zones=[lpd.Zone("left", [(0, 0), (0.5, 0), (0.5, 1), (0, 1)])])
+        frames = [lane.show(i // 30, 474 if i // 30 != 1 else 485, bare=True) for i in range(90)]
+        assert lane.count(frames, detector=detector) == 1
+
+    def test_a_break_in_the_video_and_a_new_size_end_nothing(self, lane):
+        tracker, car = lpd.Tracker(), lane.show(0, 700)
+        larger = np.array(Image.fromarray(lane.show(1, 700)).resize((1440, 540)))
+        frames = [(i / 10, car) for i in range(5)] + [(40, car // 64)] + [(40.1 + i / 10, larger) for i in range(30)]
+        assert [event.kind for time, frame in frames for event in tracker.update(frame, time)] == ["enter"]
