@@ -10,6 +10,7 @@ def detect(python, tmp_path):
         with open(tmp_path / "piped", "rb") as stdin:
             result = python("-m", "lpd.detect", *arguments, stdin=stdin, **options)
         assert result.returncode == status, result.stderr
-        return [json.loads(line) for line in result.stdout.splitlines()]
+        lines = map(json.loads, result.stdout.splitlines())
+        return [line for line in lines if line.get("event") != "status"]  # only a slow machine has any
 
     return run

@@ -268,6 +268,13 @@ def test_files_bear_the_source_s_name_and_the_vehicle_s_time(detect, scene, tmp_
     assert plate.box == pytest.approx(leave["box"], abs=4)
 
 
+def test_something_without_a_plate_is_a_miss_with_a_snapshot(detect, scene, tmp_path):
+    clip = clips.write(tmp_path / "a.mp4", clips.traffic(np.full_like(scene, 200), 1))
+    (miss,) = detect(clip, "--updates", "--snapshots", "out")
+    assert miss["event"] == "miss" and (np.array(Image.open(tmp_path / miss["snapshot"])) > 190).mean() > 0.05
+    assert detect(clip, "--snapshots", "quiet") == [] and len(os.listdir(tmp_path / "quiet")) == 1
+
+
 def test_a_decoder_and_its_options_can_be_chosen(detect, scene, scene_box, tmp_path):
     clip = clips.write(tmp_path / "a.mp4", [scene] * 12)
     assert [shows_plate(line, scene_box) for line in detect(clip, "--decoder", "h264")] == [True] * 12
