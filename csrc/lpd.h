@@ -30,6 +30,7 @@ const char *lpd_version(void);
 #define LPD_MAX_ZONES 64
 #define LPD_MAX_ZONE_POINTS 256
 #define LPD_MAX_TRACKS 64
+#define LPD_MAX_TEXT 15
 
 typedef enum {
     LPD_OK,
@@ -49,7 +50,9 @@ typedef enum {
     LPD_ERROR_ZONE,
     LPD_ERROR_TIME,
     LPD_ERROR_ISA,
-    LPD_ERROR_ALL_EXCLUDED
+    LPD_ERROR_ALL_EXCLUDED,
+    LPD_ERROR_NOT_A_LOCATOR,
+    LPD_ERROR_NOT_A_READER
 } lpd_status;
 
 /* A static sentence that names the cause. */
@@ -102,7 +105,7 @@ typedef struct lpd_model lpd_model;
 /* Checks a model file's bytes in full and copies what it needs. */
 lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **model);
 void lpd_model_free(lpd_model *model);
-/* "cascade", "texture" or "columns". */
+/* "cascade", "texture" or "columns", which locate plates, or "reader". */
 const char *lpd_model_method(const lpd_model *model);
 float lpd_model_threshold(const lpd_model *model);
 /* Whether the model refuses frames without colour. */
@@ -156,6 +159,25 @@ void lpd_crop_size(const lpd_point corners[4], int32_t *width, int32_t *height);
 lpd_status lpd_crop(const lpd_image *image, const lpd_point corners[4], uint8_t *out, int32_t width,
                     int32_t height);
 
+typedef struct {
+    char characters[LPD_MAX_TEXT + 1]; /* A to Z and 0 to 9, top row first; "" if it is not sure */
+    float score; /* the chance, 0 to 1, that its best guess is right, whether given or not */
+} lpd_text;
+
+/* Reads the large Latin letters and digits of located plates. Like a detector, it holds a workspace
+ * and belongs to one thread at a time. */
+typedef struct lpd_text_reader lpd_text_reader;
+
+/* The model is a "reader", and must stay loaded while this reads. `isa` is as in lpd_options. */
+lpd_status lpd_text_reader_new(const lpd_model *model, const char *isa, lpd_text_reader **reader);
+void lpd_text_reader_free(lpd_text_reader *reader);
+/* Gives no characters under the model's threshold, or for a plate that touches the frame's edge.
+ * Memory is allocated only for a plate larger than any before it. */
+lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
+                         const lpd_point corners[4], lpd_text *text);
+/* Whether two texts are the same plate's: O matches 0 and I matches 1, which many print alike. */
+int lpd_text_same(const char *first, const char *second);
+
 /* Is shown each stage of a search, by name, to explain it. Nothing passed to it outlasts the call.
  * Coordinates count from the corner of lpd_detector_area. */
 typedef struct {
@@ -182,13 +204,15 @@ typedef enum {
      * come before LPD_ENTER, and for a box that never becomes a passage. */
     LPD_VIEW,
     LPD_LEAVE,
-    /* The rest come only after lpd_tracker_give_updates. */
+    /* The next four come only after lpd_tracker_give_updates. */
     LPD_BETTER_VIEW, /* clearly better than the last one reported; at most 5 a passage */
     LPD_STOP,        /* it has stood still for a second */
     LPD_ZONE,        /* it has crossed into another zone */
     /* Something large came and went with no plate. `plate` is around it, with a score of 0, and
      * `passage` counts the misses. Its slot, and that of its LPD_VIEWs, is LPD_MAX_TRACKS. */
-    LPD_MISS
+    LPD_MISS,
+    /* After lpd_tracker_read_with: its text is sure. It comes again if later views overturn it. */
+    LPD_READ
 } lpd_event_kind;
 
 /* On the screen. The last two are for a plate that changed size more than place. */
@@ -211,13 +235,17 @@ typedef struct {
     lpd_plate plate; /* as last found; for LPD_LEAVE and LPD_MISS, as in the last LPD_VIEW */
     double time;     /* of this frame */
     double first_seen, last_seen;
+    lpd_text text; /* with a reader: the vote of its views so far */
 } lpd_event;
 
 /* The detector must outlast the tracker's updates, which count as calls of it. */
 lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker);
 void lpd_tracker_free(lpd_tracker *tracker);
-/* Turns the kinds of event after LPD_LEAVE on or off. They start off. */
+/* Turns the kinds of event from LPD_BETTER_VIEW to LPD_MISS on or off. They start off. */
 void lpd_tracker_give_updates(lpd_tracker *tracker, int updates);
+/* Has each passage's plate read, or none for NULL. The reader must outlast the tracker's calls,
+ * which count as calls of it. */
+void lpd_tracker_read_with(lpd_tracker *tracker, lpd_text_reader *reader);
 
 /* Takes the next frame, at `time` seconds. A clock that stands or jumps back is taken to have run
  * on, and a jump back moves first_seen and last_seen with it. The events

@@ -26,6 +26,8 @@ _ERRORS: dict[int, type[Error]] = {
     lib.LPD_ERROR_MODEL_LENGTH: ModelError,
     lib.LPD_ERROR_MODEL_CHECKSUM: ModelError,
     lib.LPD_ERROR_MODEL_CONTENT: ModelError,
+    lib.LPD_ERROR_NOT_A_LOCATOR: ModelError,
+    lib.LPD_ERROR_NOT_A_READER: ModelError,
     lib.LPD_ERROR_FORMAT: FrameError,
     lib.LPD_ERROR_FRAME_SMALL: FrameError,
     lib.LPD_ERROR_FRAME_LARGE: FrameError,

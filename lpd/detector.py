@@ -9,8 +9,9 @@ from typing import Any
 from ._native import check, ffi, lib
 from .errors import OptionError
 from .frames import image_view
-from .model import DEFAULT_MODEL, ModelSource, load_model, read_model
+from .model import DEFAULT_MODEL, READER, ModelSource, load_model, name_of, read_model
 from .plates import Plate, copy_plates
+from .reading import Reader
 from .zones import Zone, zone_tuple
 
 
@@ -19,6 +20,7 @@ class Detector:
 
     `model` is a shipped model's name, a path, or a model file's bytes. `threshold` is the least score reported,
     by default the model's own. `min_size` and `max_size` bound sqrt(width * height) of a plate, in pixels.
+    With `read`, which is True or a reader model, plates also have a `text`.
     """
 
     def __init__(
@@ -29,9 +31,11 @@ class Detector:
         min_size: float | None = None,
         max_size: float | None = None,
         zones: Iterable[Zone] = (),
+        read: bool | ModelSource = False,
     ) -> None:
         self._data = read_model(model)
-        self._model = load_model(self._data, "" if isinstance(model, (bytes, bytearray, memoryview)) else str(model))
+        self._model = load_model(self._data, name_of(model))
+        self._reader = None if read is False or read is None else Reader(READER if read is True else read)
         self._numbers: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size}
         self._zones = zone_tuple(zones)
         # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
@@ -56,6 +60,11 @@ class Detector:
     @property
     def zones(self) -> tuple[Zone, ...]:
         return self._zones
+
+    @property
+    def reads(self) -> bool:
+        """Whether plates are given a text."""
+        return self._reader is not None
 
     @property
     def isa(self) -> str:
@@ -85,12 +94,14 @@ class Detector:
         detector, plates, count = workspace
         try:
             check(lib.lpd_detect(detector, image, plates, count))
-            return copy_plates(plates[0], count[0])
+            found = copy_plates(plates[0], count[0])
+            return self._reader.read(image, found) if self._reader else found
         finally:
             self._idle.append(workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), zones=self._zones, **self._numbers), (self._data,)
+        read = self._reader.data if self._reader else False
+        return partial(type(self), zones=self._zones, read=read, **self._numbers), (self._data,)
 
     def _new_workspace(self) -> tuple[Any, Any, Any]:
         """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""

@@ -18,6 +18,33 @@ class Plate(NamedTuple):
     angle: float  # degrees, clockwise on the screen
     score: float  # 0 to 1
 
+    @property
+    def text(self) -> str | None:
+        """Its large letters and digits; None unless the detector reads, and is sure of them."""
+        return None
+
+    @property
+    def text_score(self) -> float:
+        """The chance, 0 to 1, that the reader's best guess is right."""
+        return 0.0
+
+
+class ReadPlate(Plate):
+    """A plate that a reader has seen. As a tuple it is still the same four values."""
+
+    text: str | None = None
+    text_score: float = 0.0
+
+    def __repr__(self) -> str:
+        return f"{Plate(*self)!r}"[:-1] + f", text={self.text!r}, text_score={self.text_score!r})"
+
+
+def with_text(plate: Plate, text: Any) -> Plate:
+    """The plate with an `lpd_text`."""
+    read = ReadPlate(*plate)
+    read.text, read.text_score = ffi.string(text.characters).decode() or None, text.score
+    return read
+
 
 def copy_plates(plates: Any, count: int) -> list[Plate]:
     """Python's own copy of an array of `lpd_plate`."""

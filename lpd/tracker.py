@@ -15,7 +15,7 @@ from .crops import straighten
 from .detector import Detector
 from .errors import FrameError, OptionError
 from .frames import image_view
-from .plates import Plate, copy_plates
+from .plates import Plate, copy_plates, with_text
 
 _DIRECTIONS = ("still", "left", "right", "up", "down", "nearer", "farther")  # as in lpd_direction
 _KINDS = {
@@ -25,12 +25,13 @@ _KINDS = {
     lib.LPD_STOP: "stop",
     lib.LPD_ZONE: "zone",
     lib.LPD_MISS: "miss",
+    lib.LPD_READ: "read",
 }
 _CROWDED = f"more than {lib.LPD_MAX_TRACKS} plates are in view, and some are not followed: narrow the search with zones"
 
 
 class Event(NamedTuple):
-    kind: str  # "enter" or "leave"; with updates also "view", "stop", "zone" or "miss"
+    kind: str  # "enter" or "leave"; with updates also "view", "stop", "zone" or "miss"; with a reader "read"
     track: str  # the passage's id, which no other tracker or run gives
     time: float  # of the frame that brought the event
     zone: str | None  # enter, leave: where the plate entered. Others: where it is.
@@ -46,7 +47,8 @@ class Tracker:
     """Follows the plates in front of one fixed camera. Calls from several threads take turns.
 
     `detector` gives the model, threshold, sizes and zones. With `crops`, events carry pictures. With `updates`,
-    there are events between `enter` and `leave`, and for vehicles that show no plate.
+    there are events between `enter` and `leave`, and for vehicles that show no plate. If the detector reads,
+    there is a `read` event, and each event's plate has the passage's text so far.
     """
 
     def __init__(self, detector: Detector | None = None, *, crops: bool = False, updates: bool = False) -> None:
@@ -58,6 +60,8 @@ class Tracker:
         check(lib.lpd_tracker_new(self._workspace[0], created))
         self._tracker = ffi.gc(created[0], lib.lpd_tracker_free)
         lib.lpd_tracker_give_updates(self._tracker, bool(updates))
+        self._reader = detector._reader.new_workspace() if detector._reader else ffi.NULL
+        lib.lpd_tracker_read_with(self._tracker, self._reader)
         self._events, self._count = ffi.new("const lpd_event **"), ffi.new("int32_t *")
         self._crops, self._run, self._lock = crops, unique_name(), threading.Lock()
         self._best: dict[int, tuple[np.ndarray | None, Any]] = {}  # each slot's best view: its crop and its tag
@@ -120,13 +124,14 @@ class Tracker:
         return events
 
     def _event(self, event: Any, crop: np.ndarray | None, tag: Any) -> Event:
+        (plate,) = copy_plates(ffi.addressof(event, "plate"), 1)
         return Event(
             _KINDS[event.kind],
             f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",
             event.time,
             self._zones[event.zone].name if event.zone >= 0 else None,
             _DIRECTIONS[event.direction],
-            copy_plates(ffi.addressof(event, "plate"), 1)[0],
+            with_text(plate, event.text) if self._reader else plate,
             event.first_seen,
             event.last_seen,
             crop,

@@ -5,14 +5,8 @@
 #define LPD_REFINER_H
 
 #include "cascade/proposals.h"
+#include "ml/layers.h"
 #include "ml/svm.h"
-
-#define LPD_MAX_LAYERS 12
-
-typedef struct {
-    lpd_filters filters;
-    lpd_taps taps; /* into the scratch memory */
-} lpd_layer;
 
 typedef struct {
     lpd_lens lens;

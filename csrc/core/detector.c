@@ -48,12 +48,11 @@ static int copy_zones(lpd_detector *detector) {
 
 lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lpd_detector **out) {
     lpd_options options = given ? *given : lpd_default_options(model);
-    lpd_status status = check_options(&options);
+    lpd_status status = model->method->search ? check_options(&options) : LPD_ERROR_NOT_A_LOCATOR;
     *out = NULL;
     if (status)
         return status;
-    const char *isa = options.isa ? options.isa : getenv("LPD_ISA");
-    const lpd_kernels *kernels = lpd_kernels_named(isa && *isa ? isa : NULL);
+    const lpd_kernels *kernels = lpd_kernels_chosen(options.isa);
     if (!kernels)
         return LPD_ERROR_ISA;
 

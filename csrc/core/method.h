@@ -20,7 +20,7 @@ typedef struct {
     size_t model_size, workspace_size; /* both start as zeros */
     void (*read)(void *model, lpd_reader *reader);
     /* Fills an empty list with merged plates, best first. The detector drops those under the
-     * threshold or of other sizes, and cuts boxes to the frame. */
+     * threshold or of other sizes, and cuts boxes to the frame. NULL for a reader. */
     lpd_status (*search)(const void *model, void *workspace, const lpd_request *request,
                          lpd_plates *found);
     void (*release)(void *workspace);

@@ -2,6 +2,7 @@
 
 #include "cascade/cascade.h"
 #include "columns/columns.h"
+#include "text/text_reader.h"
 #include "texture/texture.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 enum { MAGIC_SIZE = 4, PREAMBLE_SIZE = 16, NAME_SIZE = 8 };
 
 static const lpd_method *const methods[] = {&lpd_cascade_method, &lpd_columns_method,
-                                            &lpd_texture_method};
+                                            &lpd_texture_method, &lpd_reader_method};
 
 uint32_t lpd_crc32(const uint8_t *bytes, size_t size) {
     uint32_t table[256], crc = UINT32_MAX;

@@ -48,6 +48,10 @@ const char *lpd_status_message(lpd_status status) {
         return "this processor does not run the instruction set asked for (see LPD_ISA)";
     case LPD_ERROR_ALL_EXCLUDED:
         return "the excluded zones leave nothing to search: they overrule the searched ones";
+    case LPD_ERROR_NOT_A_LOCATOR:
+        return "this model reads plates, and one that locates them is needed here";
+    case LPD_ERROR_NOT_A_READER:
+        return "this model locates plates, and one that reads them is needed here";
     }
     return "unknown error";
 }

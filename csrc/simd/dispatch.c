@@ -1,6 +1,7 @@
 /* Chooses a kernel table at run time. */
 #include "tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 #ifdef LPD_AVXVNNI
 #include <cpuid.h>
@@ -70,4 +71,9 @@ const lpd_kernels *lpd_kernels_named(const char *name) {
         if (!name || !strcmp(name, tables[i]->name))
             return tables[i];
     return NULL;
+}
+
+const lpd_kernels *lpd_kernels_chosen(const char *name) {
+    name = name ? name : getenv("LPD_ISA");
+    return lpd_kernels_named(name && *name ? name : NULL);
 }

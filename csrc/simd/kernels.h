@@ -136,5 +136,7 @@ extern const lpd_kernels lpd_scalar_kernels;
 /* The named table, or the fastest for NULL; NULL if this processor cannot run it. Keep the result:
  * in a virtual machine, asking the processor takes microseconds. */
 const lpd_kernels *lpd_kernels_named(const char *name);
+/* The same, but without a name the variable LPD_ISA gives one. */
+const lpd_kernels *lpd_kernels_chosen(const char *name);
 
 #endif

@@ -30,7 +30,8 @@ static int match_by_course(lpd_tracker *tracker, lpd_track **owners) {
     return best != NULL;
 }
 
-/* A passage may take its box from a tentative track, which was that plate all along. */
+/* A passage may take its box from a tentative track, which was that plate all along. Their
+ * texts tell that best. */
 static void match_by_appearance(lpd_tracker *tracker, lpd_track **owners, lpd_track *track) {
     int32_t box = -1;
     float most = 0;
@@ -39,6 +40,8 @@ static void match_by_appearance(lpd_tracker *tracker, lpd_track **owners, lpd_tr
         float margin = open && tracker->strong[i]
                            ? lpd_track_recognise(track, &tracker->now, &tracker->boxes[i])
                            : 0;
+        if (open && owners[i] && lpd_tracks_read_alike(tracker, track, owners[i]))
+            margin = INFINITY;
         if (margin > most)
             most = margin, box = i;
     }
@@ -54,10 +57,7 @@ static int start_track(lpd_tracker *tracker, const lpd_plate *box) {
         slot++;
     if (slot == LPD_MAX_TRACKS)
         return 0;
-    lpd_pose pose = lpd_pose_of(box->corners);
-    lpd_event event = {.slot = slot, .zone = -1, .first_seen = tracker->now.time};
-    tracker->tracks[slot] =
-        (lpd_track){event, box, .hits = 1, .pose = pose, .origin = pose, .rest = pose};
+    lpd_track_start(&tracker->tracks[slot], slot, box, tracker->now.time);
     tracker->end += tracker->end == tracker->tracks + slot;
     return 1;
 }

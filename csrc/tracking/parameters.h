@@ -56,6 +56,16 @@
 #define WAIT_IF_LOST 5.0f
 #define WAIT_IF_COVERED 120.0f
 
+/* Reading. */
+#define MOST_READS 4              /* in a frame */
+#define QUICK_READS 40            /* of a track, */
+#define READ_AGAIN_AT_FIRST 0.06f /* which are this far apart */
+#define READ_AGAIN_LATER 0.25f
+#define READ_AGAIN_IF_SURE 0.4f
+#define MOST_REPEATS 2     /* reads of a plate that has not changed */
+#define AGREEING_VIEWS 2   /* for LPD_READ */
+#define PARTING_SCORE 0.9f /* for another text to show that this is another vehicle */
+
 /* Updates. */
 #define BETTER_VIEW 1.05f
 #define CLEARLY_BETTER_VIEW 1.6f

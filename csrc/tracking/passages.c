@@ -4,7 +4,7 @@
 
 static void report(lpd_tracker *tracker, lpd_event_kind kind, lpd_event event) {
     event.kind = kind, event.time = tracker->now.time;
-    if (tracker->updates || (kind <= LPD_LEAVE && event.slot < LPD_MAX_TRACKS))
+    if (tracker->updates || kind == LPD_READ || (kind <= LPD_LEAVE && event.slot < LPD_MAX_TRACKS))
         tracker->events[tracker->event_count++] = event;
 }
 
@@ -13,6 +13,7 @@ static void report_track(lpd_tracker *tracker, lpd_event_kind kind, const lpd_tr
     event.direction = lpd_track_direction(track);
     event.plate = kind == LPD_LEAVE ? track->best : event.plate;
     event.zone = kind > LPD_LEAVE ? track->zone : event.zone;
+    event.text = lpd_track_text(tracker, track, kind == LPD_LEAVE ? 1 : AGREEING_VIEWS);
     report(tracker, kind, event);
 }
 
@@ -90,6 +91,14 @@ static void report_updates(lpd_tracker *tracker, lpd_track *track) {
     }
 }
 
+static void report_text(lpd_tracker *tracker, lpd_track *track) {
+    lpd_text text = lpd_track_text(tracker, track, AGREEING_VIEWS);
+    if (text.characters[0] && !lpd_text_same(text.characters, track->reading.reported.characters)) {
+        track->reading.reported = text;
+        report_track(tracker, LPD_READ, track);
+    }
+}
+
 void lpd_intruder_watch(lpd_tracker *tracker, lpd_box region) {
     lpd_intruder *thing = &tracker->intruder;
     lpd_rect area = tracker->motion.area;
@@ -132,6 +141,8 @@ void lpd_passages_update(lpd_tracker *tracker) {
             confirm(tracker, track);
         else if (track->state == LPD_SEEN)
             report_updates(tracker, track);
+        if (tracker->reader && track->event.passage)
+            report_text(tracker, track);
     }
     if (tracker->intruder.frames)
         settle_intruder(tracker, &tracker->intruder);

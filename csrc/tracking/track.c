@@ -32,6 +32,12 @@ static int is_standing(const lpd_track *track) {
            STANDING_OVERLAP;
 }
 
+void lpd_track_start(lpd_track *track, int32_t slot, const lpd_plate *box, double time) {
+    lpd_pose pose = lpd_pose_of(box->corners);
+    lpd_event event = {.slot = slot, .zone = -1, .first_seen = time};
+    *track = (lpd_track){event, box, .hits = 1, .pose = pose, .origin = pose, .rest = pose};
+}
+
 int lpd_track_is_unbroken(const lpd_track *track) {
     return track->lost <=
            (is_standing(track) || track->state == LPD_GONE ? UNBROKEN_TIME : COASTING_TIME);

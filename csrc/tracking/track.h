@@ -2,6 +2,7 @@
 #ifndef LPD_TRACKING_TRACK_H
 #define LPD_TRACKING_TRACK_H
 
+#include "text/vote.h"
 #include "tracking/motion.h"
 #include "tracking/template.h"
 
@@ -16,6 +17,13 @@ typedef struct {
 
 /* Covered: its vehicle is still there. Gone: the background is, or it was heading out. */
 typedef enum { LPD_SEEN, LPD_COVERED, LPD_LOST, LPD_GONE } lpd_track_state;
+
+typedef struct {
+    lpd_vote vote;
+    lpd_text reported;      /* by the last LPD_READ */
+    int32_t count, repeats; /* of reads: in all, and since its place last changed */
+    float since;            /* the last one */
+} lpd_reading;
 
 typedef struct {
     lpd_event event;      /* what it would report now; its passage is 0 while it is tentative */
@@ -33,6 +41,7 @@ typedef struct {
     float quality, reported_quality;
     lpd_plate best;
     lpd_template last_look, best_look, flanks[2];
+    lpd_reading reading;
 } lpd_track;
 
 float lpd_pose_size(const lpd_pose *pose);
@@ -41,6 +50,7 @@ float lpd_pose_distance(const lpd_pose *from, const lpd_pose *to);
 /* The upright box around a pose, with a margin in its sizes. */
 lpd_box lpd_pose_box(const lpd_pose *pose, float margin);
 
+void lpd_track_start(lpd_track *track, int32_t slot, const lpd_plate *box, double time);
 /* Whether its course alone may give it a box. */
 int lpd_track_is_unbroken(const lpd_track *track);
 /* Around its vehicle, from where it was to where it should be. */

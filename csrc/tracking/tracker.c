@@ -136,6 +136,8 @@ lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, doub
     if (status || (status = search_frame(tracker, full)))
         return tracker->since_full = FULL_SEARCH_TIME, status;
     lpd_associate(tracker);
+    if (tracker->reader)
+        lpd_tracks_read(tracker);
     lpd_passages_update(tracker);
     if (full)
         learn_background(tracker), tracker->since_full = 0;

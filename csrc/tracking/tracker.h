@@ -18,6 +18,7 @@ typedef struct {
 
 struct lpd_tracker {
     lpd_detector *detector;
+    lpd_text_reader *reader; /* or NULL */
     lpd_moment now;
     lpd_scope scope;
     lpd_motion motion;
@@ -30,7 +31,7 @@ struct lpd_tracker {
     lpd_plates found;                       /* in `boxes` */
     lpd_plate boxes[MOST_BOXES];
     uint8_t strong[MOST_BOXES];
-    lpd_event events[5 * LPD_MAX_TRACKS];
+    lpd_event events[7 * LPD_MAX_TRACKS];
 };
 
 #define EACH_TRACK(track)                                                                          \
@@ -39,6 +40,10 @@ struct lpd_tracker {
 
 /* Gives each box to a track, or starts one with it. */
 void lpd_associate(lpd_tracker *tracker);
+/* Reads the plates that are due, and ends a passage whose box has become another's. */
+void lpd_tracks_read(lpd_tracker *tracker);
+lpd_text lpd_track_text(const lpd_tracker *tracker, const lpd_track *track, int32_t fewest_views);
+int lpd_tracks_read_alike(const lpd_tracker *tracker, const lpd_track *a, const lpd_track *b);
 /* Moves the tracks on, and reports what has become of them. */
 void lpd_passages_update(lpd_tracker *tracker);
 void lpd_passage_end(lpd_tracker *tracker, lpd_track *track);

@@ -26,6 +26,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="PX",
         help="the smallest plate, as sqrt(width * height) (default: 2.5%% of the longer side, held between 16 and 32)",
     )
+    parser.add_argument("--read", action="store_true", help="read each plate's letters and digits too")
+    parser.add_argument("--reader", metavar="FILE", help="read with this model, in place of the shipped one")
 
 
 class _Log(io.FileIO):

@@ -25,7 +25,7 @@ def draw_plates(pixels: np.ndarray, plates: Iterable[Plate], zones: Iterable[Zon
         points = [(x * image.width, y * image.height) for x, y in zone.points]
         outline(image, points, RED if zone.exclude else BLUE, str(zone.name))
     for plate in plates:
-        outline(image, plate.corners, GREEN, f"{plate.score:.2f}")
+        outline(image, plate.corners, GREEN, f"{plate.text or ''} {plate.score:.2f}".strip())
     return image
 
 

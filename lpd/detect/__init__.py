@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Callable
+from typing import Any, Callable
 
 from ..detector import Detector
 from ..model import DEFAULT_MODEL, SHIPPED_MODELS, ModelSource
@@ -26,16 +26,18 @@ def detect(
     min_size: float | None = None,
     max_size: float | None = None,
     zones: Iterable[Zone] = (),
+    read: bool | ModelSource = False,
 ) -> list[Plate]:
     """The plates in a picture file, a Pillow image, a uint8 array or a buffer of bytes, best first.
 
     It takes the arguments of `Detector` and `Detector.detect`, and keeps the last few detectors for the next call.
     """
-    zones = zone_tuple(zones)
+    options: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size, "read": read}
+    options["zones"] = zone_tuple(zones)
     # A user's model file may have changed since the last call, and a shipped one cannot.
-    make = _kept_detector if model in SHIPPED_MODELS else Detector
+    make = _kept_detector if model in SHIPPED_MODELS and isinstance(read, bool) else Detector
     try:
-        detector = make(model, threshold=threshold, min_size=min_size, max_size=max_size, zones=zones)
+        detector = make(model, **options)
     except TypeError:  # an option that cannot be hashed: the detector says which
-        detector = Detector(model, threshold=threshold, min_size=min_size, max_size=max_size, zones=zones)
+        detector = Detector(model, **options)
     return detector.detect(frame, format, width=width, height=height, stride=stride)

@@ -21,7 +21,12 @@ from .search import search
 def main() -> int:
     args = parse_arguments()
     detector = Detector(
-        args.model, threshold=args.threshold, min_size=args.min_size, max_size=args.max_size, zones=args.zones
+        args.model,
+        threshold=args.threshold,
+        min_size=args.min_size,
+        max_size=args.max_size,
+        zones=args.zones,
+        read=args.reader or args.read,
     )
     if args.version:
         print(version_line(args.model, detector))
@@ -63,15 +68,20 @@ def version_line(model: str, detector: Detector) -> str:
 
 
 def open_output(args: argparse.Namespace) -> Output:
+    allowed = None
+    if args.allow:
+        from .allow_list import AllowList
+
+        allowed = AllowList(args.allow)
     if args.ca:
         from .._io.network import tls_context
 
         tls_context(args.ca)  # a bad file is a usage error
     if not args.publish or args.aim:  # aiming with a running gate's arguments must not announce it offline
-        return Output(args.name)
+        return Output(args.name, allowed=allowed)
     from .publish import Publisher
 
-    return Output(args.name, [Publisher(url, args.name, args.ca) for url in args.publish])
+    return Output(args.name, [Publisher(url, args.name, args.ca) for url in args.publish], allowed)
 
 
 def search_in_turn(inputs: list[Input], detector: Detector, args: argparse.Namespace, output: Output) -> None:

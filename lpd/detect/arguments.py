@@ -19,7 +19,7 @@ from ..frames import FORMATS
 from ..zones import Zone
 from .argument_files import expand
 
-_NOT_WITH_LABELS = ("zones", "max_size", "draw", "crops", "explain", "aim", "benchmark", "publish")
+_NOT_WITH_LABELS = ("zones", "max_size", "draw", "crops", "explain", "aim", "benchmark", "publish", "read", "reader")
 
 
 class Parser(argparse.ArgumentParser):
@@ -70,6 +70,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="URL",
         help="send each line and its crop to mqtt://, mqtts://, http:// or https:// too; may be repeated",
     )
+    parser.add_argument("--allow", type=Path, metavar="FILE", help="read, and name the plates that this file lists")
     add_video_options(parser)
     add_source_options(parser)
     arguments = sys.argv[1:] = expand(sys.argv[1:])  # where messages look for the passwords to hide
@@ -77,6 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_intermixed_args(arguments[:end])
     args.inputs += arguments[end + 1 :]
     args.events |= args.updates or bool(args.snapshots)
+    args.read |= bool(args.allow)
     args.options = dict(args.options)
     if conflict := find_conflict(args):
         parser.error(conflict)

@@ -67,7 +67,7 @@ class FrameWriter:
         with _reported(record):
             if event.crop is not None:
                 self._crop(record, stem, frame, event.crop)
-            if event.kind == "enter":
+            if event.kind in ("enter", "read"):
                 self._draw(record, stem, frame, [event.plate])
             elif event.kind in ("leave", "miss") and "snapshot" in self._stores:
                 self._save(record, "snapshot", stem, ".jpg", encode(frame.picture.pixels(), ".jpg"))

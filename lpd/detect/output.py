@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Callable
 
 from .._cli import progress
-from ..plates import Plate
+from ..plates import Plate, ReadPlate
 
 if TYPE_CHECKING:
+    from .allow_list import AllowList
     from .publish import Publisher
 
 Record = dict[str, Any]
@@ -24,12 +25,15 @@ def plate_record(plate: Plate) -> Record:
     # Eighths of a pixel add exactly, so the box stays inside the picture.
     x, y, width, height = plate.box
     left, top, right, bottom = (round(edge * 8) / 8 for edge in (x, y, x + width, y + height))
-    return {
+    record: Record = {
         "box": [left, top, right - left, bottom - top],
         "corners": [[round(x, 2), round(y, 2)] for x, y in plate.corners],
         "angle": round(plate.angle, 2),
         "score": round(plate.score, 4),
     }
+    if isinstance(plate, ReadPlate):
+        record.update(text=plate.text, text_score=round(plate.text_score, 4))
+    return record
 
 
 def slug(name: str) -> str:
@@ -43,12 +47,17 @@ def discard_output() -> None:
 
 
 class Output:
-    def __init__(self, camera: str | None, publishers: Sequence[Publisher] = ()) -> None:
+    def __init__(
+        self, camera: str | None, publishers: Sequence[Publisher] = (), allowed: AllowList | None = None
+    ) -> None:
         self._camera, self._publishers = {"camera": camera} if camera else {}, publishers
+        self._allowed = allowed
         self.failed = self.has_no_reader = self._is_full = False
 
     def write(self, record: Record) -> None:
         record = {"source": record["source"], **self._camera, **record}
+        if self._allowed:
+            self._add_names(record, self._allowed)
         if self._publishers and record.get("event") == "status":
             record["unpublished"] = sum(publisher.lost for publisher in self._publishers)
         for publisher in self._publishers:
@@ -60,6 +69,14 @@ class Output:
             self.failed = True
             print(f"lpd: {record['source']}: {record['error']}", file=sys.stderr)
         self._print(json.dumps(record).encode() + b"\n")
+
+    @staticmethod
+    def _add_names(record: Record, allowed: AllowList) -> None:
+        """Of a passage's events only `read` is known, so that a barrier opens once."""
+        allowed.refresh()
+        for part in [record] if record.get("event") == "read" else record.get("plates", ()):
+            if part.get("text") and (name := allowed.name_of(part["text"])):
+                part["known"] = name
 
     def close(self, hurry: bool) -> None:
         for publisher in self._publishers:

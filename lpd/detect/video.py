@@ -108,7 +108,7 @@ class VideoSearch:
                 self.writer.add_zones(event)
             elif isinstance(event, CameraEvent):
                 self.report_camera(event)
-            elif args.updates or event.kind in ("enter", "leave", "miss"):
+            elif args.updates or event.kind in ("enter", "read", "leave", "miss"):
                 self.report_passage(event)
 
     def report_passage(self, event: Event) -> None:

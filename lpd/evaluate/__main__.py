@@ -26,6 +26,9 @@ COLUMNS = {
     "average_precision": ("AP", "{:.1%}"),
     "false_per_image": ("False/image", "{:.3f}"),
     "milliseconds": ("CPU ms", "{:.2f}"),
+    "texts": ("Texts", "{:d}"),
+    "read_right": ("Right", "{:.1%}"),
+    "read_wrong": ("Wrong", "{:.1%}"),
 }
 
 
@@ -40,17 +43,17 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    working = Detector(args.model, threshold=args.threshold, min_size=args.min_size)
+    working = Detector(args.model, threshold=args.threshold, min_size=args.min_size, read=args.reader or args.read)
     eager = Detector(args.model, threshold=min(AP_THRESHOLD, working.threshold), min_size=args.min_size)
     folders = [(name, read_folder(name)) for name in args.data]  # a bad label stops the run before it starts
     rows = []
     total, eager_total = Tally(), Tally()
     for name, pictures in folders:
         tally, eager_tally = evaluate_each([working, eager], counted(pictures, f"in {name}"), args.min_size)
-        rows.append((name, figures(tally, eager_tally)))
+        rows.append((name, figures(tally, eager_tally, working.reads)))
         total, eager_total = total + tally, eager_total + eager_tally
     if len(rows) > 1:
-        rows.append(("all", figures(total, eager_total)))
+        rows.append(("all", figures(total, eager_total, working.reads)))
     print("\n".join(json.dumps({"data": name, **row}) for name, row in rows) if args.json else table(rows))
     if args.draw:
         for path in save_worst(total, args.draw):
@@ -58,15 +61,17 @@ def main() -> int:
     return 0
 
 
-def figures(tally: Tally, eager: Tally) -> dict[str, float | None]:
+def figures(tally: Tally, eager: Tally, reads: bool) -> dict[str, float | None]:
     recalls = [tally.recall(iou) for iou in (0.5, 0.7, 0.8)]
     values = [tally.pictures, len(tally.targets), *recalls, tally.precision, eager.average_precision]
     values += [tally.false_per_image, tally.milliseconds]
+    if reads:
+        values += [len(tally.readings), tally.read_right, tally.read_wrong]
     return {key: None if math.isnan(value) else value for key, value in zip(COLUMNS, values)}
 
 
 def table(rows: list[tuple[str, dict[str, float | None]]]) -> str:
-    lines = [["Data", *(heading for heading, _ in COLUMNS.values())]]
+    lines = [["Data", *(COLUMNS[key][0] for key in rows[0][1])]]
     for name, row in rows:
         name = name.encode(errors="backslashreplace").decode()  # a folder's name need not be valid UTF-8
         lines.append([name, *("-" if value is None else COLUMNS[key][1].format(value) for key, value in row.items())])

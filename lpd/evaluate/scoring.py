@@ -37,4 +37,6 @@ def evaluate_each(
                 raise FrameError(f"{picture.path}: {error}") from None
             seconds = time.thread_time() - start
             tally.add(picture.path, picture.labels, [(plate.box, plate.score) for plate in plates], smallest, seconds)
+            if detector.reads:
+                tally.add_readings(picture.labels, plates)
     return tallies

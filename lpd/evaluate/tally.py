@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from ..labels import Label
+from ..plates import Plate
+from ..reading import text_key
 from .boxes import Box, iou_matrix
 
 MATCH = 0.5  # the IoU at which a detection has found a plate
@@ -42,6 +44,7 @@ class Tally:
     targets: list[Target] = field(default_factory=list)
     detections: list[Detection] = field(default_factory=list)  # without those that count neither way
     seconds: list[float] = field(default_factory=list)  # the CPU time for each picture
+    readings: list[bool | None] = field(default_factory=list)  # of labels with a text: right, wrong or not read
 
     def add(
         self,
@@ -66,8 +69,16 @@ class Tally:
         self.targets += [Target(path, plate) for plate in free]
         self.seconds.append(seconds)
 
+    def add_readings(self, labels: Sequence[Label], plates: Sequence[Plate]) -> None:
+        """Compares each label's text with that of the first plate that overlaps it."""
+        for label in labels:
+            if label.text and not label.ignored:
+                overlaps = iou_matrix([plate.box for plate in plates], [label.box])[:, 0]
+                text = next((plate.text for plate, overlap in zip(plates, overlaps) if overlap >= EXCUSE), None)
+                self.readings.append(text_key(text) == text_key(label.text) if text else None)
+
     def __add__(self, other: Tally) -> Tally:
-        return Tally(self.targets + other.targets, self.detections + other.detections, self.seconds + other.seconds)
+        return Tally(**{name: values + getattr(other, name) for name, values in vars(self).items()})
 
     def above(self, threshold: float) -> Tally:
         """The tally without the detections that score below `threshold`."""
@@ -101,6 +112,16 @@ class Tally:
     @property
     def false_per_image(self) -> float:
         return _ratio(len(self.false_boxes), self.pictures)
+
+    @property
+    def read_right(self) -> float:
+        """The share of the labels with a text that were read exactly."""
+        return _ratio(self.readings.count(True), len(self.readings))
+
+    @property
+    def read_wrong(self) -> float:
+        """The share of them that were given another text."""
+        return _ratio(self.readings.count(False), len(self.readings))
 
     @property
     def milliseconds(self) -> float:

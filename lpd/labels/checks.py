@@ -47,7 +47,7 @@ def _label(mark: Mark, scale: tuple[float, float], width: int, height: int) -> L
         raise LabelError(f"{mark.place}: the box ({x:g}, {y:g}, {w:g}, {h:g}) is outside the {width}x{height} picture")
     left, top = max(x, 0.0), max(y, 0.0)
     box = left, top, min(w - (left - x), width - left), min(h - (top - y), height - top)
-    return Label(box, _corners(points), mark.ignored)
+    return Label(box, _corners(points), mark.ignored, mark.text)
 
 
 def _bounds(points: list[Point]) -> tuple[float, float, float, float]:

@@ -106,4 +106,8 @@ def _mark(entry: _Object, kind: str, place: str) -> Mark:
         mark.box = [number(value, "a bbox value", place) for value in box]
     if isinstance(attributes, dict):  # from CVAT
         mark.rotation = number(attributes.get("rotation") or 0, "rotation", place)
+    text = entry.get("text", attributes.get("text") if isinstance(attributes, dict) else None)
+    if isinstance(text, bool) or not isinstance(text, (str, int, type(None))):
+        raise LabelError(f"{place}: text is {text!r:.60}, not the plate's characters")
+    mark.text = None if text is None else str(text).strip() or None
     return mark

@@ -18,6 +18,7 @@ class Mark:
     outline: list[float] = field(default_factory=list)  # x, y, x, y, ...
     rotation: float = 0  # of the box about its centre, in degrees clockwise
     ignored: bool = False
+    text: str | None = None
 
 
 @dataclass

@@ -13,6 +13,7 @@ class Label:
     box: tuple[float, float, float, float]  # x, y, width, height
     corners: tuple[tuple[float, float], ...] | None = None  # four, clockwise from the top left
     ignored: bool = False  # finding it counts neither way
+    text: str | None = None  # its large characters, top row first
 
 
 @dataclass(frozen=True)

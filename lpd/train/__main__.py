@@ -13,8 +13,9 @@ from ..detector import Detector
 from ..errors import Error, LabelError, OptionError
 from ..labels import Picture, read_folder
 from ..model import read_model
+from ..reading import Reader
 
-METHODS = ("cascade", "texture", "columns")
+METHODS = ("cascade", "texture", "columns", "reader")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--method", choices=METHODS, default="cascade", help="(default %(default)s)")
     add("--output", type=Path, required=True, metavar="FILE", help="the model; FILE.training/ gets the report")
     add("--val", nargs="+", type=Path, default=[], metavar="DATA", help="folders to choose the threshold and report on")
-    add("--from", dest="base", metavar="MODEL", help="adapt this cascade model instead of starting afresh")
+    add("--from", dest="base", metavar="MODEL", help="adapt this cascade or reader model instead of starting afresh")
     add("--loose", nargs="+", type=Path, default=[], metavar="DATA", help="folders whose boxes are not tight")
     add("--seed", type=int, default=0, help="(default %(default)s)")
     add("--effort", type=float, default=1, help="scales the samples, and so the time (default %(default)s)")
@@ -34,8 +35,10 @@ def parse_arguments() -> argparse.Namespace:
 def check_arguments(args: argparse.Namespace) -> None:
     if args.seed < 0 or not 0 < args.effort < math.inf:
         raise OptionError("--seed cannot be negative, and --effort must be over 0")
-    if args.base and (args.method != "cascade" or Detector(args.base).method != "cascade"):
-        raise OptionError("--from adapts cascade models only")
+    if args.base and args.method == "reader":
+        Reader(args.base)
+    elif args.base and (args.method != "cascade" or Detector(args.base).method != "cascade"):
+        raise OptionError("--from adapts cascade models only, or readers with --method reader")
     if args.output.is_dir():
         raise OptionError(f"--output {args.output} is a folder: give a file name")
     if args.output.exists() and args.output.stat().st_size and not read_model(args.output).startswith(b"LPD\x1a"):
@@ -57,7 +60,10 @@ def main() -> int:
     shared = {picture.path for picture in pictures} & {picture.path for picture in val}
     if shared:
         raise LabelError(f"{min(shared)} is in both DATA and --val, which would flatter the report")
-    if not args.base and not any(not label.ignored for picture in pictures for label in picture.labels):
+    reads = args.method == "reader"
+    if reads and args.base and not any(label.text for picture in pictures for label in picture.labels):
+        raise LabelError('no label in DATA has a text: give each COCO annotation a "text", such as "AB123CD"')
+    if not args.base and not reads and not any(not label.ignored for picture in pictures for label in picture.labels):
         raise LabelError("DATA holds no labelled plate. To adapt a model to plate-free pictures, add --from cascade")
     try:
         trainer = importlib.import_module(f"lpd.train.{args.method}.trainer")
@@ -68,7 +74,7 @@ def main() -> int:
         raise Error(f"training needs {error.name}: install lpd with its `train` extra") from None
 
     base = read_model(args.base) if args.base else None
-    if base:
+    if base and not reads:
         for path, own in zip(args.data, sets):
             refuse_unlabelled_plates(Detector(base), own, path)
 
@@ -77,12 +83,13 @@ def main() -> int:
     loose = tuple(path.resolve() for path in args.loose)
     job = Job(pictures, val, folder / "checkpoints", args.seed, args.effort, loose, base)
     model = trainer.train(job)
-    detector = Detector(model)  # a model that the core refuses must not replace a good one
-    if base:
+    # A model that the core refuses must not replace a good one.
+    detector = Detector(read=model) if reads else Detector(model)
+    if base and not reads:
         refuse_forgetful_model(Detector(base), detector, pictures, val)
     write_atomically(args.output, model)
     say(f"wrote {args.output}, {len(model)} bytes")
-    print(write_report(model, job, folder))
+    print((trainer.write_report if reads else write_report)(model, job, folder))
     return 0
 
 

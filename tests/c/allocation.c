@@ -19,6 +19,19 @@ void *__wrap_calloc(size_t count, size_t size) {
         CHECK(status == LPD_OK || (status == LPD_ERROR_MEMORY && call == LPD_OK));                 \
     } while (0)
 
+static float read_text(lpd_model *model, const lpd_image *image) {
+    lpd_point corners[] = {{20, 20}, {104, 20}, {104, 42}, {20, 42}};
+    lpd_text_reader *reader;
+    lpd_text text;
+    RETRIED(lpd_text_reader_new(model, NULL, &reader));
+    RETRIED(lpd_read_text(reader, image, corners, &text));
+    int32_t before = allocations;
+    CHECK(lpd_read_text(reader, image, corners, &text) == LPD_OK && allocations == before);
+    lpd_text_reader_free(reader);
+    lpd_model_free(model);
+    return text.score;
+}
+
 static float run(const uint8_t *bytes, size_t size, const lpd_image *image) {
     static uint8_t black[HEIGHT][3 * WIDTH];
     lpd_image dark = *image;
@@ -30,6 +43,8 @@ static float run(const uint8_t *bytes, size_t size, const lpd_image *image) {
     int32_t count;
     dark.data = black[0];
     RETRIED(lpd_model_load(bytes, size, &model));
+    if (is_reader(model))
+        return read_text(model, image);
     RETRIED(lpd_detector_new(model, &(lpd_options){.threshold = 0.01f}, &detector));
     RETRIED(lpd_tracker_new(detector, &tracker));
     RETRIED(lpd_tracker_update(tracker, &dark, 0, &events, &count));

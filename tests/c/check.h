@@ -38,6 +38,10 @@ static inline lpd_model *read_model(const char *path) {
     return model;
 }
 
+static inline int is_reader(const lpd_model *model) {
+    return !strcmp(lpd_model_method(model), "reader");
+}
+
 /* Noise with light blocks of dark strokes, which gets well into every pipeline. */
 static inline void paint(uint8_t *top, ptrdiff_t stride, int32_t row_bytes, int32_t rows,
                          int32_t pixel_bytes) {

@@ -69,6 +69,23 @@ static int32_t compare_instruction_sets(const lpd_model *model, const lpd_image 
     return count;
 }
 
+/* Of all but a rim, so that the crop reaches over every edge. Returns whether it had a guess. */
+static int compare_readings(const lpd_model *model, const lpd_image *image) {
+    float right = (float)image->width - 1, bottom = (float)image->height - 1;
+    lpd_point corners[] = {{1, 1}, {right, 1}, {right, bottom}, {1, bottom}};
+    lpd_text first = {{0}, 0}, text;
+    for (int32_t i = 0; lpd_isa_name(i); i++) {
+        lpd_text_reader *reader;
+        CHECK(lpd_text_reader_new(model, lpd_isa_name(i), &reader) == LPD_OK);
+        CHECK(lpd_read_text(reader, image, corners, &text) == LPD_OK);
+        CHECK(!i || !memcmp(&first, &text, sizeof text));
+        first = text;
+        lpd_text_reader_free(reader);
+    }
+    printf("'%s' %.3f\n", first.characters, first.score);
+    return first.score > 0;
+}
+
 /* Of the whole frame and a little more, so that every edge is read. */
 static void crop_everything(const lpd_image *image) {
     float right = (float)image->width + 1, bottom = (float)image->height + 1;
@@ -92,7 +109,10 @@ int main(int argc, char **argv) {
             for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
                 const int32_t *size = sizes[i / 2];
                 lpd_image image = frame(rooms, (lpd_format)format, size[0], size[1], i % 2);
-                plates += compare_instruction_sets(model, &image, (float)size[2]);
+                if (!is_reader(model))
+                    plates += compare_instruction_sets(model, &image, (float)size[2]);
+                else if (i % 8 == (size_t)format) /* an emulated reading is slow */
+                    plates += compare_readings(model, &image);
                 crop_everything(&image);
             }
         lpd_model_free(model);

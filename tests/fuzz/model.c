@@ -23,10 +23,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lpd_model *model;
     lpd_status status = lpd_model_load(bytes, size, &model);
     free(bytes);
-    if (!status) {
+    lpd_image image = {pixels[0], WIDTH, HEIGHT, sizeof *pixels, LPD_RGB, {0}, 0};
+    if (!status && is_reader(model)) {
+        lpd_text_reader *reader;
+        lpd_text text;
+        lpd_point corners[] = {{20, 20}, {104, 20}, {104, 42}, {20, 42}};
+        CHECK(lpd_text_reader_new(model, NULL, &reader) == LPD_OK);
+        CHECK(lpd_read_text(reader, &image, corners, &text) == LPD_OK);
+        CHECK(text.score >= 0 && text.score <= 1 && !text.characters[LPD_MAX_TEXT]);
+        lpd_text_reader_free(reader);
+    } else if (!status) {
         lpd_detector *detector;
         CHECK(lpd_detector_new(model, NULL, &detector) == LPD_OK);
-        search(detector, &(lpd_image){pixels[0], WIDTH, HEIGHT, sizeof *pixels, LPD_RGB, {0}, 0});
+        search(detector, &image);
         lpd_detector_free(detector);
     }
     lpd_model_free(model);

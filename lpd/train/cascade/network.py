@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..layers import Layer, Window, as_numpy
 from ..records import Filters
 from ..render import Kind
 from .mining import UNIT_CORNERS, UNSURE
@@ -19,49 +20,20 @@ _CORNER_GAIN = 0.25  # corners move little, so their head's steps are scaled dow
 _UNIT_CORNERS = torch.from_numpy(UNIT_CORNERS)
 
 
-class _Layer(nn.Module):
-    """The weights are a matrix, laid out as in the model file. A side of 0 makes the layer dense."""
-
-    def __init__(self, inputs: int, outputs: int, side: int, stride: int, normalised: bool) -> None:
-        super().__init__()
-        self.side, self.stride = side, stride
-        self.weight = nn.Parameter(torch.randn(outputs, inputs) / inputs**0.5)
-        self.bias = None if normalised else nn.Parameter(torch.zeros(outputs))
-        self.norm = (nn.BatchNorm2d if side else nn.BatchNorm1d)(outputs, momentum=0.03) if normalised else None
-
-    def forward(self, x: Tensor) -> Tensor:
-        if self.side:
-            kernels = self.weight.view(len(self.weight), self.side, self.side, -1).permute(0, 3, 1, 2)
-            x = functional.conv2d(x, kernels, self.bias, self.stride, self.side % 2)
-            x = x.contiguous(memory_format=torch.channels_last)
-        else:
-            x = functional.linear(x.permute(0, 2, 3, 1).flatten(1), self.weight, self.bias)
-        return (self.norm(x) if self.norm else x).relu_()
-
-    def folded(self) -> tuple[np.ndarray, np.ndarray]:
-        if not self.norm:
-            return _numpy(self.weight), _numpy(self.bias)
-        gain = _numpy(self.norm.weight) / np.sqrt(_numpy(self.norm.running_var) + self.norm.eps)
-        return _numpy(self.weight) * gain[:, None], _numpy(self.norm.bias) - gain * _numpy(self.norm.running_mean)
-
-
-def _numpy(tensor: Tensor | None) -> np.ndarray:
-    assert tensor is not None
-    return tensor.detach().double().numpy()
-
-
 class Network(nn.Module):
     """`shape` is the outputs and the stride of each layer, as the core counts them: the patches' stride is 1."""
 
     def __init__(self, lens: Lens, shape: Sequence[tuple[int, int]], normalised: bool = True) -> None:
         super().__init__()
         self.lens, self.shape = lens, tuple(shape)
-        self.layers = [_Layer(16, shape[0][0], 4, 2, normalised=False)]  # the crop is normalised already
+        self.layers = [
+            Layer(16, shape[0][0], Window((4, 4), (2, 2)), normalised=False)
+        ]  # the crop is normalised already
         width, height = lens.width // 2 - 1, lens.height // 2 - 1
         for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
-            self.layers.append(_Layer(9 * inputs, outputs, 3, stride, normalised))
+            self.layers.append(Layer(9 * inputs, outputs, Window((3, 3), (stride, stride), (1, 1)), normalised))
             width, height = (width - 1) // stride + 1, (height - 1) // stride + 1
-        self.layers.append(_Layer(width * height * shape[-2][0], shape[-1][0], 0, 1, normalised))
+        self.layers.append(Layer(width * height * shape[-2][0], shape[-1][0], None, normalised))
         self.body = nn.Sequential(*self.layers)
         self.head = nn.Linear(shape[-1][0], 9)  # eight coordinates and the verdict
         nn.init.zeros_(self.head.weight)
@@ -78,13 +50,10 @@ class Network(nn.Module):
         x, steps, offset, layers = _inputs(crops), np.array([1 / _UNIT]), CROP_MEAN, []
         for layer, (_, stride) in zip(self.layers, self.shape):
             x = layer(x)
-            peaks = _numpy(x.transpose(0, 1).flatten(1).amax(1))
-            weights, biases = layer.folded()
-            weights = weights * np.resize(steps, weights.shape[1])
-            steps = np.maximum(peaks, peaks.max() / 4 + 1e-3) / 127
-            layers.append((stride, Filters(weights / steps[:, None], (biases - offset * weights.sum(1)) / steps)))
+            filters, steps = layer.scaled(x, steps, offset)
+            layers.append((stride, filters))
             offset = 0
-        weights, biases = _numpy(self.head.weight) * steps, _numpy(self.head.bias)
+        weights, biases = as_numpy(self.head.weight) * steps, as_numpy(self.head.bias)
         corners = Filters(_CORNER_GAIN * weights[:8], _CORNER_GAIN * biases[:8] + UNIT_CORNERS.ravel())
         return Refiner(self.lens, tuple(layers), corners, Filters(weights[8:], biases[8:]))
 

@@ -23,23 +23,29 @@ _NOISE_SAMPLES = 1 << 20
 
 
 def photograph(
-    rng: Generator, pixels: np.ndarray, marks: list[Mark], complete: bool, spot: np.ndarray | None = None
+    rng: Generator,
+    pixels: np.ndarray,
+    marks: list[Mark],
+    complete: bool,
+    spot: np.ndarray | None = None,
+    whole: bool = False,
 ) -> Scene:
     """Finish a scene from float32 pixels. Local effects aim at the corners `spot`, or else at marks[0].
 
     Effects can pile up until a plate is gone, and that would teach the model to see plates in noise.
-    Such a plate is ignored; if it is the subject, the effects are drawn again.
+    Such a plate is ignored; if it is the subject, the effects are drawn again. If `whole`, no barrier or edge
+    of the frame hides a part of it.
     """
     focus = marks[0].corners if spot is None else spot
     for _ in range(_ATTEMPTS):
-        levels, seen = _effects(rng, pixels.copy(), marks, focus)
+        levels, seen = _effects(rng, pixels.copy(), marks, focus, whole)
         if spot is not None or _survives(pixels, levels, focus):
             break
     else:
         levels, seen = _quantise(pixels.copy()), marks
     first = 1 if spot is None else 0
     seen = seen[:first] + [m if _survives(pixels, levels, m.corners) else m.ignored() for m in seen[first:]]
-    if chance(rng, 0.07):
+    if chance(rng, 0.07) and not whole:
         levels, seen = _cut(rng, levels, seen, focus)
     return Scene(np.array(levels, order="C"), seen, complete)
 
@@ -67,11 +73,13 @@ def _quantise(pixels: np.ndarray) -> np.ndarray:
     return np.clip(pixels, 0, 255, out=pixels).astype(np.uint8)
 
 
-def _effects(rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.ndarray) -> tuple[np.ndarray, list[Mark]]:
+def _effects(
+    rng: Generator, pixels: np.ndarray, marks: list[Mark], focus: np.ndarray, whole: bool = False
+) -> tuple[np.ndarray, list[Mark]]:
     size = min(size_of(focus), 44)
     if chance(rng, 0.06):
         _dirt(rng, pixels, focus)
-    if chance(rng, 0.05):
+    if chance(rng, 0.05) and not whole:
         marks = _barrier(rng, pixels, marks, focus)
     if chance(rng, 0.13):
         _shadow(rng, pixels, focus)

@@ -1,0 +1,70 @@
+#include "ml/layers.h"
+
+#include "core/numbers.h"
+
+#include <string.h>
+
+enum { PATCH = 4, MOST_CHANNELS = 256 };
+
+int32_t lpd_tensor_place(const lpd_tensor *t, int32_t x, int32_t y) {
+    return t->at +
+           ((y + t->border.y) * (t->width + 2 * t->border.x) + x + t->border.x) * t->channels;
+}
+
+int32_t lpd_tensor_end(const lpd_tensor *t) {
+    return round_up(lpd_tensor_place(t, -t->border.x, t->height + t->border.y), LPD_BLOCK);
+}
+
+static lpd_tensor patches_of(const lpd_lens *lens) {
+    return (lpd_tensor){.at = lens->width * lens->height,
+                        .width = lens->width / 2 - 1,
+                        .height = lens->height / 2 - 1,
+                        .channels = PATCH * PATCH};
+}
+
+lpd_tensor lpd_lens_read(lpd_lens *lens, lpd_reader *reader) {
+    lens->width = lpd_read_int(reader, 8, LPD_MAX_CROP_SIDE);
+    lens->height = lpd_read_int(reader, 8, LPD_MAX_CROP_SIDE);
+    lpd_require(reader, lens->width % 2 == 0 && lens->height % 2 == 0 &&
+                            lens->width * lens->height % (4 * LPD_BLOCK) == 0);
+    lens->linear.x = lpd_read_float(reader, 0.25f, 4);
+    lens->linear.y = lpd_read_float(reader, 0.25f, 4);
+    lens->cubic.x = lpd_read_float(reader, 0, 4);
+    lens->cubic.y = lpd_read_float(reader, 0, 4);
+    return patches_of(lens);
+}
+
+lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
+                          lpd_layer_shape shape) {
+    lpd_extent window = shape.window, stride = shape.stride;
+    lpd_filters_read(&layer->filters, reader, window.x * window.y * in.channels);
+    int32_t outputs = layer->filters.outputs, groups = layer->filters.groups;
+    lpd_tensor out = {lpd_tensor_end(&in), (in.width + 2 * in.border.x - window.x) / stride.x + 1,
+                      (in.height + 2 * in.border.y - window.y) / stride.y + 1,
+                      shape.doubled ? 2 * outputs : outputs, shape.border};
+    lpd_require(reader, outputs % LPD_FILTER_GROUP == 0 && outputs <= MOST_CHANNELS);
+    int32_t pixels = out.width * out.height;
+    int32_t *table = lpd_reader_allocate(reader, (size_t)(2 * pixels + groups) * sizeof *table);
+    if (!table)
+        return in;
+    layer->taps = (lpd_taps){pixels, table, table + pixels, table + 2 * pixels};
+    for (int32_t i = 0; i < pixels; i++) {
+        int32_t x = i % out.width, y = i / out.width;
+        table[i] = lpd_tensor_place(&in, x * stride.x - in.border.x, y * stride.y - in.border.y);
+        table[pixels + i] = lpd_tensor_place(&out, x, y);
+    }
+    for (int32_t i = 0, in_row = groups / window.y; i < groups; i++)
+        table[2 * pixels + i] = lpd_tensor_place(&in, 0, i / in_row) - lpd_tensor_place(&in, 0, 0) +
+                                i % in_row * LPD_FILTER_GROUP;
+    return out;
+}
+
+void lpd_gather_patches(const lpd_lens *lens, uint8_t *scratch) {
+    lpd_tensor patches = patches_of(lens);
+    uint8_t *out = scratch + patches.at;
+    ptrdiff_t width = lens->width;
+    for (int32_t y = 0; y < patches.height; y++)
+        for (int32_t x = 0; x < patches.width; x++)
+            for (int row = 0; row < PATCH; row++, out += PATCH)
+                memcpy(out, scratch + (2 * y + row) * width + 2 * x, PATCH);
+}

@@ -1,0 +1,1 @@
+"""Trains the reader, which turns a located plate into text."""

@@ -1,0 +1,47 @@
+"""Turns the network's evidence into the chance that a text is right, as the core measures both."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from ..._native import check, ffi, lib
+from ...frames import image_view
+from ...reading import Reader, text_key
+from .crops import poses_of, shaken
+from .model import reader_file
+from .tiles import Tile
+
+PRIOR = np.array([0, 0.5, -0.5])  # the mean of the network's two opinions
+_PRIOR_WEIGHT = 5.0
+_SHAKE = 0.6  # a detector's corners are better than those of training
+_CORNERS = np.array([[1, -0.5, -0.5], [1, 0.5, -0.5], [1, 0.5, 0.5], [1, -0.5, 0.5]])
+
+
+def guesses(model: bytes, tiles: Sequence[Tile], rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each tile: the score, whether the best guess is right, and the terms that the score weighs."""
+    reader, guess, rows = Reader(model).new_workspace(), ffi.new("lpd_text_guess *"), []
+    for tile, corners in zip(tiles, (_CORNERS @ shaken(rng, poses_of(tiles), _SHAKE)).tolist()):
+        image, _owner = image_view(tile.pixels, None, None, None, None)
+        check(lib.lpd_guess_text(reader, image, corners, guess))
+        text = ffi.string(guess.text.characters).decode()
+        right = bool(text and tile.text and "?" not in tile.text) and text_key(text) == text_key(tile.text or "")
+        rows.append((guess.text.score, right, 1, guess.spelling, guess.doubt))
+    table = np.array(rows)
+    return table[:, 0], table[:, 1] > 0, table[:, 2:]
+
+
+def calibrated(network: bytes, tiles: Sequence[Tile], rng: Generator) -> list[float]:
+    """The score's weights, by logistic regression. Twice, since the score decides how often the core looks."""
+    weights = PRIOR
+    for _ in range(2):
+        scores, right, terms = guesses(reader_file(network, weights.tolist(), 0), tiles, rng)
+        right, terms, weights = right[scores > 0], terms[scores > 0], np.zeros(3)
+        for _ in range(20):  # Newton's method
+            chances = 0.5 + 0.5 * np.tanh(terms @ weights / 2)
+            slope = terms.T @ (chances - right) + _PRIOR_WEIGHT * (weights - PRIOR)
+            curvature = (terms.T * chances * (1 - chances)) @ terms + _PRIOR_WEIGHT * np.eye(3)
+            weights = weights - np.linalg.solve(curvature, slope)
+    return list(weights.tolist())

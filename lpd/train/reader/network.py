@@ -1,0 +1,80 @@
+"""The reader in PyTorch: its layers and its loss."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..cascade.model import CROP_MEAN
+from ..layers import Layer, Window
+from .styles import NEW_ROW, UNKNOWN
+
+CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN  # the first is CTC's blank
+UNIT = 32  # of the crop's levels, for one of PyTorch's
+_SAME = str.maketrans("OI", "01", NEW_ROW)
+_NEVER = -40.0  # a log-probability
+# The outputs and the window of each layer. The last sees each column beside the mean of all columns.
+SHAPE = (
+    (16, Window((4, 4), (2, 2))),
+    (32, Window((3, 3), (2, 2), (1, 1))),
+    (32, Window((3, 3), (1, 1), (1, 1))),
+    (64, Window((3, 3), (2, 1), (1, 1))),
+    (64, Window((3, 3), (1, 1), (1, 1))),
+    (96, Window((5, 1))),
+    (128, Window((1, 3), (1, 1), (0, 1))),
+)
+
+
+class Network(nn.Module):
+    def __init__(self, normalised: bool = True) -> None:
+        super().__init__()
+        channels = [1, *(outputs for outputs, _ in SHAPE[:-2]), 2 * SHAPE[-2][0]]
+        self.layers = [
+            Layer(inputs * window.size[0] * window.size[1], outputs, window, normalised and inputs > 1)
+            for inputs, (outputs, window) in zip(channels, SHAPE)
+        ]
+        self.body = nn.ModuleList(self.layers)
+        self.head = nn.Linear(SHAPE[-1][0], 2 * len(CLASSES) + 1)  # two rows' classes, and the column's doubt
+        with torch.no_grad():
+            self.head.weight.mul_(0.3)
+            self.head.bias[[0, len(CLASSES), -1]] = torch.tensor([6.0, 4.5, -3.0])
+
+    def activations(self, crops: np.ndarray) -> list[Tensor]:
+        x, outputs = torch.from_numpy(crops.astype(np.float32)).sub_(CROP_MEAN).div_(UNIT)[:, None], []
+        for layer in self.layers:
+            if layer is self.layers[-1]:
+                x = torch.cat([x, x.mean(3, keepdim=True).expand_as(x)], 1)
+            outputs.append(x := layer(x))
+        return outputs
+
+    def forward(self, crops: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Log-probabilities by crop, row, column and class; and the log-odds that each crop is misread."""
+        out = self.head(self.activations(crops)[-1][:, :, 0].transpose(1, 2))
+        rows = out[..., :-1].unflatten(2, (2, -1)).transpose(1, 2)
+        return rows.log_softmax(3), out[..., -1].logsumexp(1)
+
+
+def same(first: str, second: str) -> bool:
+    return first.translate(_SAME) == second.translate(_SAME)
+
+
+def best_texts(rows: Tensor) -> list[str]:
+    best = rows.argmax(3).numpy()
+    starts = (best != 0) & (np.diff(best, prepend=0) != 0)
+    return ["".join(CLASSES[index] for index in path[kept]) for path, kept in zip(best, starts)]
+
+
+def text_losses(rows: Tensor, texts: Sequence[str]) -> Tensor:
+    """CTC over the upper row and then the lower. A text that holds NEW_ROW must change rows there."""
+    rows = functional.pad(rows, (0, 1), value=_NEVER)
+    between = torch.full_like(rows[:, 0, :1], _NEVER)
+    between[:, 0, 0] = between[:, 0, -1] = 0
+    steps = torch.cat([rows[:, 0], between, rows[:, 1]], 1).transpose(0, 1)
+    targets = torch.tensor([(CLASSES + NEW_ROW).index(letter) for text in texts for letter in text], dtype=torch.long)
+    lengths = (len(steps),) * len(texts), tuple(map(len, texts))
+    return functional.ctc_loss(steps, targets, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]

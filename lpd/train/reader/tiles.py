@@ -1,0 +1,142 @@
+"""Small grey pictures of single plates, real and rendered, and of things that must give no text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from ..._io.pictures import read_picture
+from ...labels import Label, Picture
+from ...reading import plain_text
+from ..render import Kind, Light, Mark, Sprite, draw_plate, draw_road, paste
+from ..render.camera import photograph
+from ..render.chance import chance, integer, log_uniform, pick, uniform
+from ..render.decoys import Place, draw_decoy
+from ..render.scene import bounds, box_corners, rectangle, sides
+from ..render.sprites import luma_image
+from ..render.views import rotation
+from .styles import UNKNOWN, reader_style
+
+_AROUND = np.array([0.16, 0.3])  # what a tile holds beyond each side, in the plate's width and height
+_MOST_WIDTH, _MOST_HEIGHT = 170, 64  # of a real plate in its tile
+_MOST_BACKDROPS = 300
+
+
+class Tile(NamedTuple):
+    pixels: np.ndarray  # uint8 (height, width)
+    corners: np.ndarray
+    text: str | None  # None if there is nothing to read
+    real: bool = False
+
+
+def corners_of(label: Label) -> np.ndarray:
+    x, y, width, height = label.box
+    return np.array(label.corners, np.float32) if label.corners else box_corners((x, y, x + width, y + height))
+
+
+def real_tiles(pictures: Sequence[Picture]) -> list[Tile]:
+    """The plates that have a text."""
+    tiles = []
+    for picture in pictures:
+        labels = [label for label in picture.labels if label.text and not label.ignored]
+        if labels:
+            image = _luma(picture)
+            tiles += [_cut_out(image, corners_of(label), _spelling(label.text or "")) for label in labels]
+    return tiles
+
+
+def _spelling(text: str) -> str:
+    return re.sub("[^A-Z0-9]", UNKNOWN, plain_text(text))
+
+
+def _luma(picture: Picture) -> Image.Image:
+    return luma_image(Image.fromarray(read_picture(picture.path)))
+
+
+def _cut_out(image: Image.Image, corners: np.ndarray, text: str) -> Tile:
+    width, height = sides(corners)
+    reach = np.tile(_AROUND * (width, height), 2) * (-1, -1, 1, 1)
+    box = np.rint(bounds(corners) + reach).clip(0, image.size * 2)
+    scale = min(1.0, max(_MOST_WIDTH / width, _MOST_HEIGHT / height))
+    size = np.maximum(np.rint((box[2:] - box[:2]) * scale), 16)
+    pixels = np.array(image.resize(size.astype(int).tolist(), Image.Resampling.HAMMING, box.tolist()))
+    return Tile(pixels, (corners - box[:2]) * size / (box[2:] - box[:2]), text, real=True)
+
+
+def backdrops(rng: Generator, pictures: Sequence[Picture]) -> list[Image.Image]:
+    """Pictures without plates."""
+    real = [picture for picture in pictures if picture.complete and not picture.labels]
+    drawn = [luma_image(Image.fromarray(draw_road(rng, 320, 240))) for _ in range(8)]
+    return drawn + [_luma(real[i]).resize((480, 360)) for i in rng.permutation(len(real))[:_MOST_BACKDROPS]]
+
+
+def filmed(rng: Generator, tile: Tile) -> Tile:
+    """A real tile through a worse camera."""
+    scale = min(1.0, log_uniform(rng, 60, 220) / sides(tile.corners)[0])
+    size = np.maximum(np.rint(np.multiply(tile.pixels.shape[::-1], scale)), 16).astype(int)
+    pixels = np.asarray(Image.fromarray(tile.pixels).resize(size.tolist(), Image.Resampling.HAMMING), np.float32)
+    corners = tile.corners * size / tile.pixels.shape[::-1]
+    return tile._replace(pixels=_photograph(rng, pixels, corners), corners=corners)
+
+
+def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
+    """Mostly a plate; else a blank one, a decoy or a piece of a street."""
+    size, choice = log_uniform(rng, 29, 80) if chance(rng, 0.93) else uniform(rng, 16, 29), rng.random()
+    sprite: Sprite | None = None
+    text = None
+    if choice < 0.94:
+        style, text = reader_style(rng)
+        if choice < 0.01:
+            style, text = style._replace(texts=style.texts[1:] if style.family == "american" else ()), None
+        sprite = draw_plate(rng, style, max(72, 1.4 * size))
+    elif choice < 0.97:
+        sprite = draw_decoy(rng, pick(rng, (Place.SEAT, Place.SEAT, Place.OVERLAY, Place.BODY))).sprite
+    corners = _posed(rng, size, sprite.aspect if sprite else uniform(rng, 1.2, 5))
+    corners += _AROUND * sides(corners) + 4 - corners.min(0)
+    width, height = np.maximum(corners.max(0) + corners.min(0), 16).astype(int).tolist()
+    pixels = _backdrop(rng, pick(rng, behind), width, height)
+    if sprite:
+        slope = uniform(rng, -0.4, 0.4) * rng.random(), uniform(rng, -0.4, 0.4) * rng.random()
+        paste(pixels, sprite, corners, Light(uniform(rng, 0, 60), uniform(rng, 140, 270), slope), uniform(rng, 1, 1.8))
+    if size > 40 and chance(rng, 0.4):
+        _reweigh(rng, pixels)
+    if text and chance(rng, 0.025):
+        pixels, text = _cut(rng, pixels, corners), None
+    return Tile(_photograph(rng, pixels, corners), corners, text)
+
+
+def _posed(rng: Generator, size: float, aspect: float) -> np.ndarray:
+    shape = rectangle(0, 0, size, aspect * uniform(rng, 0.7, 1.1))
+    nearness = np.array([uniform(rng, -0.1, 0.1), uniform(rng, -0.04, 0.04)]) * rng.random()
+    shape = shape / (1 + shape @ (nearness / shape.max(0)))[:, None]
+    return np.asarray(shape @ (rotation(rng.normal(0, 3)) + np.array([[0, rng.normal(0, 0.06)], [0, 0]])).T)
+
+
+def _backdrop(rng: Generator, image: Image.Image, width: int, height: int) -> np.ndarray:
+    x, y = integer(rng, 0, max(0, image.width - width)), integer(rng, 0, max(0, image.height - height))
+    return np.array(image.crop((x, y, x + width, y + height)), np.float32)
+
+
+def _reweigh(rng: Generator, pixels: np.ndarray) -> None:
+    """Thickens or thins the strokes, as paint, wear and glare do."""
+    extreme = pick(rng, (np.minimum, np.maximum))
+    for view in (pixels, pixels.T):
+        view[1:-1] += (extreme(extreme(view[2:], view[:-2]), view[1:-1]) - view[1:-1]) * uniform(rng, 0, 0.6)
+
+
+def _cut(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """Hides one end behind a post, or smears it as sampling beyond the frame's edge does."""
+    left, _, right, _ = bounds(corners)
+    depth = (right - left) * uniform(rng, 0.17, 0.45)
+    view, edge = (pixels, left + depth) if chance(rng, 0.5) else (pixels[:, ::-1], pixels.shape[1] - right + depth)
+    view[:, : int(edge)] = view[:, int(edge), None] if chance(rng, 0.5) else uniform(rng, 0, 255)
+    return pixels
+
+
+def _photograph(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    return photograph(rng, pixels, [Mark(corners, Kind.EXACT)], True, whole=True).pixels

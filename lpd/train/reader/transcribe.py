@@ -1,0 +1,88 @@
+"""python -m lpd.train.reader.transcribe: PP-OCRv4 gives a text to those labelled plates that it is sure of."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..._cli.commands import run
+from ..._io.pictures import read_picture
+from ...crops import crop
+from ...errors import Error, OptionError
+from ...labels import read_folder
+from ..job import progress, say
+from ..render.scene import sides
+from .tiles import corners_of
+
+_LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels
+_LEAST_CONFIDENCE = 0.93
+_HEIGHT, _PAD = 64, 16  # of what the text finder is shown
+_SMALL_PRINT = 0.7  # of the tallest line's height
+
+
+def transcribe(ocr: Any, picture: np.ndarray, corners: np.ndarray) -> str | None:
+    width, height = sides(corners)
+    plate = crop(picture, corners.tolist(), "rgb", size=(round(_HEIGHT * min(width / height, 4)), _HEIGHT))
+    plate = np.pad(plate[..., ::-1], ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge")
+    found = ocr.text_det(plate)[0]
+    if found is None or not len(found):
+        return None
+    tallest = max(sides(line)[1] for line in found)
+    lines = [line for line in ocr.sorted_boxes(found) if sides(line)[1] > _SMALL_PRINT * tallest]
+    if np.ptp(np.array(lines)[..., 0]) < 0.65 * (plate.shape[1] - 2 * _PAD):  # it missed a part
+        return None
+    reads = ocr.text_rec(ocr.get_crop_img_list(plate, lines))[0]
+    text = re.sub(r"[\W_]", "", "".join(read[0] for read in reads))
+    sure = min(read[1] for read in reads) >= _LEAST_CONFIDENCE
+    return text if sure and re.fullmatch("[A-Z0-9]{5,10}", text) else None
+
+
+def _open_ocr() -> Any:
+    try:
+        from rapidocr_onnxruntime import RapidOCR
+    except ModuleNotFoundError:
+        raise Error("transcribing needs PP-OCRv4: pip install rapidocr-onnxruntime") from None
+    threads = {"intra_op_num_threads": 1, "inter_op_num_threads": 1}
+    return RapidOCR(det_limit_side_len=_HEIGHT + 2 * _PAD, rec_img_shape=[3, 48, 96], **threads)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m lpd.train.reader.transcribe", description=__doc__)
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="labelled folders")
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new COCO folder")
+    args = parser.parse_args()
+    if args.output.exists():
+        raise OptionError(f"--output {args.output} exists already")
+    pictures, ocr = [picture for folder in args.data for picture in read_folder(folder)], _open_ocr()
+    args.output.mkdir(parents=True)
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for number, picture in enumerate(progress(pictures, "transcribing")):
+        labels = [x for x in picture.labels if not (x.ignored or x.text)]
+        labels = [x for x in labels if x.box[2] >= _LEAST_WIDTH and x.box[3] >= _LEAST_HEIGHT]
+        if not labels:
+            continue
+        pixels = read_picture(picture.path)
+        texts = [(label, text) for label in labels if (text := transcribe(ocr, pixels, corners_of(label)))]
+        for label, text in texts:
+            outline = {"segmentation": [np.ravel(label.corners).tolist()]} if label.corners else {}
+            annotations.append({"id": len(annotations), "image_id": number, "bbox": label.box, "text": text} | outline)
+        if texts:
+            images.append({"id": number, "file_name": f"{number}-{picture.path.name}"})
+            shutil.copyfile(picture.path, args.output / images[-1]["file_name"])
+    info = {"all_plates_labelled": False, "description": "The texts are model-labelled, by PP-OCRv4."}
+    (args.output / "annotations.json").write_text(
+        json.dumps({"info": info, "images": images, "annotations": annotations})
+    )
+    say(f"wrote {args.output}, with {len(annotations)} plates")
+    return 0
+
+
+if __name__ == "__main__":
+    run(main)

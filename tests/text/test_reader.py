@@ -1,0 +1,157 @@
+"""The shipped reader reads what is there, and declines the rest."""
+
+import json
+import pickle
+import struct
+import zlib
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+from text.signs import car, one_row
+
+import lpd
+from lpd._native import ffi, lib
+from lpd.evaluate import evaluate
+from lpd.frames import image_view
+from lpd.labels import read_folder
+from lpd.model import read_model
+from lpd.reading import Reader
+from lpd.train.render.styles import BLACK, WHITE, Text
+
+TWO_ROWS = one_row("")._replace(
+    aspect=1.5, texts=(Text("KT 47", (0.14, 0.09, 0.86, 0.45)), Text("2953", (0.1, 0.55, 0.9, 0.91)))
+)
+SMALL_PRINT = one_row("")._replace(
+    aspect=2,
+    texts=(
+        Text("NEVADA", (0.25, 0.07, 0.75, 0.21)),
+        Text("7XK R42", (0.06, 0.3, 0.94, 0.75)),
+        Text("05.27", (0.35, 0.81, 0.65, 0.94)),
+    ),
+)
+
+
+@pytest.fixture(scope="module")
+def reading():
+    return lpd.Detector(read=True)
+
+
+def changed(at, field):
+    """The shipped reader, with four bytes replaced."""
+    data = read_model("reader")
+    body = data[16:at] + field + data[at + 4 :]
+    return data[:12] + struct.pack("<I", zlib.crc32(body)) + body
+
+
+def read_at(picture, corners, model="reader"):
+    image, _owner = image_view(np.ascontiguousarray(picture), None, None, None, None)
+    plate = lpd.Plate((0, 0, 1, 1), tuple(map(tuple, np.asarray(corners).tolist())), 0, 1)
+    return Reader(model).read(image, [plate])[0]
+
+
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [
+        (one_row("AB 123 CE"), "AB123CE"),
+        (one_row("HH-7744-X", BLACK, WHITE), "HH7744X"),
+        (TWO_ROWS, "KT472953"),
+        (SMALL_PRINT, "7XKR42"),
+    ],
+)
+def test_the_best_guess_is_the_large_characters(style, text):
+    plate = lpd.Detector(read=changed(24, struct.pack("<f", 0.5))).detect(car(style)[0])[0]  # the threshold
+    assert plate.text == text
+    assert 0.5 < plate.text_score <= 1
+
+
+def test_reading_changes_nothing_else_and_survives_pickling(reading, detector):
+    picture = car(one_row("AB 123 CE"))[0]
+    (plain,), (read,) = detector.detect(picture), pickle.loads(pickle.dumps(reading)).detect(picture)
+    assert (len(plain), plain.text, plain.text_score, detector.reads) == (4, None, 0, False)
+    assert read == plain
+    assert pickle.loads(pickle.dumps(read)).text == lpd.detect(picture, read=True)[0].text == "AB123CE"
+    assert "text='AB123CE'" in repr(read)
+
+
+def test_blurred_blank_cut_and_absent_plates_give_no_text():
+    picture, corners = car(one_row("AB 123 CE"))
+    assert read_at(picture, corners).text == "AB123CE"
+    assert read_at(Image.fromarray(picture).filter(ImageFilter.GaussianBlur(5)), corners).text is None
+    assert read_at(*car(one_row("")._replace(texts=()))).text is None
+    for width in range(245, 290, 4):
+        assert read_at(picture[:, :width], np.minimum(corners, (width, 360))).text is None
+    for shift in range(40, 240, 20):
+        assert read_at(picture, corners - (0, shift)).text is None
+
+
+def test_a_picture_cropped_to_its_plate_is_read():
+    picture, corners = car(one_row("AB 123 CE"))
+    (left, top), (right, bottom) = corners[[0, 2]].round().astype(int)
+    assert read_at(picture[top:bottom, left:right], corners - (left, top)).text == "AB123CE"
+
+
+@pytest.mark.parametrize("value", [0, -1e30, 1e30, np.inf, np.nan])
+def test_impossible_corners_give_no_text(value):
+    picture, corners = car(one_row("AB 123 CE"))
+    corners[:2] = value
+    assert read_at(picture, corners).text is None
+
+
+def test_every_instruction_set_gives_the_same_score(monkeypatch):
+    picture, corners = car(one_row("AB 123 CE"), size=22)
+    scores = set()
+    for name in filter(None, map(lib.lpd_isa_name, range(9))):
+        monkeypatch.setenv("LPD_ISA", ffi.string(name).decode())
+        scores.add(read_at(picture, corners).text_score)
+    assert len(scores) == 1
+    assert 0 < min(scores) < 1
+
+
+def test_a_model_of_the_other_kind_is_refused():
+    with pytest.raises(lpd.ModelError, match="this model reads plates"):
+        lpd.Detector("reader")
+    with pytest.raises(lpd.ModelError, match="cascade: this model locates plates"):
+        lpd.Detector(read="cascade")
+    with pytest.raises(lpd.ModelError, match="cut off"):
+        lpd.Detector(read=read_model("reader")[:-1])
+
+
+def test_the_model_is_small_and_a_changed_field_is_refused_or_harmless():
+    data, (picture, corners), accepted = read_model("reader"), car(one_row("AB 123 CE")), 0
+    assert len(data) <= 600_000
+    changes = [(at, value) for at in range(24, 88, 4) for value in (0, 2, 128, -1, 0x7F800000)]
+    for at, value in changes:
+        with suppress(lpd.ModelError):
+            assert 0 <= read_at(picture, corners, changed(at, struct.pack("<i", value))).text_score <= 1
+            accepted += 1
+    assert 0 < accepted < len(changes)
+
+
+def test_the_commands_give_draw_and_score_the_text(python, tmp_path):
+    (tmp_path / "site").mkdir()
+    images, annotations = [], []
+    for number, (drawn, labelled) in enumerate([("AB 123 CE", "ab-I23-ce"), ("XK 447 T", "XK448T")]):
+        picture, ((left, top), _, (right, bottom), _) = car(one_row(drawn))
+        Image.fromarray(picture).save(tmp_path / f"site/{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png"})
+        box = [float(value) for value in (left, top, right - left, bottom - top)]
+        annotations.append({"image_id": number, "bbox": box, "text": labelled})
+    (tmp_path / "site/labels.json").write_text(json.dumps({"images": images, "annotations": annotations}))
+    (tmp_path / "known.csv").write_text("AB-123-CE,Alice\n")
+
+    lines = python("-m", "lpd.detect", "site", "--allow", "known.csv", "--draw", "read").stdout.splitlines()
+    plates = [json.loads(line)["plates"][0] for line in lines]
+    assert [(plate["text"], plate.get("known")) for plate in plates] == [("AB123CE", "Alice"), ("XK447T", None)]
+    assert "text" not in python("-m", "lpd.detect", "site/0.png", "--draw", "plain").stdout
+    assert (tmp_path / "read/0.jpg").read_bytes() != (tmp_path / "plain/0.jpg").read_bytes()
+    row = json.loads(python("-m", "lpd.evaluate", "site", "--read", "--json").stdout)
+    assert (row["texts"], row["read_right"], row["read_wrong"]) == (2, 0.5, 0.5)
+    assert python("-m", "lpd.detect", "site", "--allow", "missing.csv").returncode == 2
+
+
+def test_real_plates_of_a_country_never_trained_on(reading, data):
+    tally = evaluate(reading, read_folder(data / "val/mexico"))
+    assert tally.read_right > 0.25
+    assert tally.read_wrong < 0.05

@@ -1,0 +1,85 @@
+"""The reader's trainer, and the core against PyTorch."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import lpd
+from lpd._native import ffi, lib
+from lpd.frames import image_view
+from lpd.model import read_model
+from lpd.reading import Reader, text_key
+from lpd.train.reader.crops import crops_of, poses_of
+from lpd.train.reader.model import network_record, read_network, reader_file
+from lpd.train.reader.network import CLASSES, best_texts, text_losses
+from lpd.train.reader.styles import text_of
+from lpd.train.reader.tiles import backdrops, rendered_tile
+from lpd.train.render import Style, demo_scene
+from lpd.train.render.styles import BLACK, WHITE, Text
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ([("AB-12*3", (0, 0.3, 1, 0.8)), ("Ohio", (0, 0, 1, 0.2))], "AB123"),
+        ([("456", (0, 0.5, 1, 0.9)), ("CD", (0.6, 0.1, 1, 0.4)), ("AB", (0, 0.12, 0.4, 0.4))], "ABCD\n456"),
+        ([("京A 123", (0, 0, 1, 1))], "A123"),
+        ([("12가 3456", (0, 0, 1, 1))], "12?3456"),
+        ([("AB", (0, 0, 1, 0.28)), ("123", (0, 0.4, 1, 0.9))], None),
+    ],
+)
+def test_the_target_is_the_large_characters(texts, expected):
+    assert text_of(Style("free", 2, WHITE, BLACK, tuple(Text(*text) for text in texts))) == expected
+
+
+@torch.no_grad()
+def test_the_core_agrees_with_pytorch():
+    rng = np.random.default_rng(0)
+    behind = backdrops(rng, [])
+    tiles = [rendered_tile(rng, behind) for _ in range(60)]
+    crops, network = crops_of(tiles, poses_of(tiles)), read_network(read_model("reader")).eval()
+    # With this bias every first look is certain, so the core takes no other.
+    reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace()
+    rows, doubts = network(crops)
+    for letter, digit in ("O0", "I1"):
+        rows[..., CLASSES.index(digit)] = rows[..., CLASSES.index(digit)].logaddexp(rows[..., CLASSES.index(letter)])
+        rows[..., CLASSES.index(letter)] = -50
+    texts, guess, errors = best_texts(rows), ffi.new("lpd_text_guess *"), []
+    for tile, text, chance, doubt in zip(tiles, texts, text_losses(rows, texts).neg().exp(), doubts):
+        image, _owner = image_view(tile.pixels, None, None, None, None)
+        assert lib.lpd_guess_text(reader, image, tile.corners.tolist(), guess) == lib.LPD_OK
+        if chance > 0.6 and len(text) > 2 and "?" not in text and guess.text.score:
+            assert text_key(ffi.string(guess.text.characters).decode()) == text
+            errors.append((1 / (1 + np.exp(-guess.spelling)) - float(chance), guess.doubt - float(doubt)))
+    assert len(errors) > 12
+    assert (np.abs(errors).mean(0) < (0.03, 0.2)).all()
+
+
+@pytest.fixture
+def site(tmp_path):
+    picture, (corners,) = demo_scene(np.random.default_rng(0))
+    (tmp_path / "site").mkdir()
+    Image.fromarray(picture).save(tmp_path / "site/car.png")
+    text = lpd.detect(picture, read=True)[0].text
+    label = {"image_id": 1, "segmentation": [corners.ravel().tolist()], "attributes": {"text": text}}
+    coco = {"images": [{"id": 1, "file_name": "car.png"}], "annotations": [label]}
+    (tmp_path / "site/labels.json").write_text(json.dumps(coco))
+    return picture, text
+
+
+def test_a_seed_gives_one_model(python, tmp_path, site):
+    for name in "ab":
+        result = python("-m", "lpd.train", "site", "--method", "reader", "--effort", 0.0003, "--output", name)
+        assert result.returncode == 0, result.stderr
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    assert lpd.Detector(read=tmp_path / "a").detect(site[0])[0].text is None  # it has learnt nothing, and knows it
+
+
+def test_adapting_keeps_what_the_reader_knew(python, tmp_path, site):
+    arguments = "-m", "lpd.train", "site", "--method", "reader", "--effort", 0.02, "--output", "site.lpd"
+    assert "this model locates plates" in python(*arguments, "--from", "cascade").stderr
+    assert "now: 100.0% right" in python(*arguments, "--from", "reader").stdout
+    assert lpd.Detector(read=tmp_path / "site.lpd").detect(site[0])[0].text == site[1]
