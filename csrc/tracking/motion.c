@@ -85,7 +85,7 @@ lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, cons
     lpd_rect area = lpd_search_area(image, scope->area);
     int32_t side = scope->min_size < 24 ? 16 : 32;
     int32_t columns = round_up(area.width, side) / side, rows = round_up(area.height, side) / side;
-    *motion = (lpd_motion){area, side, columns, rows, LEAST_NOISE, motion->cells};
+    *motion = (lpd_motion){area, side, columns, rows, FIRST_NOISE, motion->cells};
     lpd_cell *cells = lpd_reserve(&motion->cells, (size_t)(columns * rows) * sizeof *cells);
     for (int32_t i = 0; cells && i < columns * rows; i++) {
         lpd_box box = cell_box(motion, i % columns, i / columns);

@@ -5,6 +5,7 @@
 
 /* Motion, in grey levels for each sample. */
 #define LEAST_NOISE 1.0f
+#define FIRST_NOISE 2.5f
 #define MOST_NOISE 4.0f
 #define NOISE_DRIFT 1.05f /* a frame: slow, so that a lorry which fills the view is not noise */
 #define CHANGE_OVER_NOISE 2.5f

@@ -118,7 +118,7 @@ class TestCourse:
         assert lane.count(frames) == 2
 
     def test_a_car_that_stood_does_not_leap(self, lane):
-        waiting = [lane.show(0) | i % 2 * 15 for i in range(15)]
+        waiting = [lane.show(0) // 2 + i % 2 * 30 for i in range(15)]
         assert lane.count(waiting + [lane.show(1, 590)] * 9) == 2
 
 
@@ -149,8 +149,8 @@ class TestGaps:
 
     def test_a_plate_that_is_not_found_is_followed_by_its_look(self, lane):
         faint = [striped(lane.show(0, 400 + 3 * i)) for i in range(5, 25)]
-        (_, leave) = lane.play([lane.show(0, 400 + 3 * i) for i in range(5)] + faint)
-        assert leave.last_seen == 2.4
+        (_, leave) = lane.play([lane.road] * 20 + [lane.show(0, 400 + 3 * i) for i in range(5)] + faint)
+        assert leave.last_seen == 4.4
 
     @pytest.mark.parametrize("cover", ["person", "blackout", "glare"])
     def test_a_long_cover_of_a_car_that_was_there_from_the_start(self, lane, cover):
