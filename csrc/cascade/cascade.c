@@ -27,6 +27,9 @@ static void read_cascade(void *model, lpd_reader *reader) {
     cascade->vote_worth = lpd_read_float(reader, 0, 1);
     cascade->scout_floor = lpd_read_float(reader, -100, 100);
     cascade->scout_share = lpd_read_float(reader, 0, 1);
+    cascade->first_patience =
+        reader->version < 2 ? cascade->patience : lpd_read_int(reader, 1, 256);
+    cascade->size_doubt = reader->version < 2 ? 0 : lpd_read_float(reader, 0, 256);
     lpd_proposer_read(&cascade->proposer, reader);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
@@ -80,9 +83,11 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
     float margin = 0, share = cascade->scout_share;
     for (int look = 0, done = 0; look < MOST_LOOKS && !done; look++) {
         lpd_verdict next = look_at(&cascade->judge, work, request->kernels, last, look % 2);
-        float iou = lpd_box_iou(lpd_box_around(last.corners, 4), lpd_box_around(next.corners, 4));
+        lpd_box box = lpd_box_around(next.corners, 4);
+        float iou = lpd_box_iou(lpd_box_around(last.corners, 4), box);
         float judged = look ? (last.margin + next.margin) / 2 : next.margin;
-        margin = share * scouted->margin + (1 - share) * judged;
+        margin = share * scouted->margin + (1 - share) * judged -
+                 cascade->size_doubt / max_float(lpd_box_size(box), LPD_MIN_PLATE);
         int settled = look && iou > SETTLED_IOU;
         for (int i = 0; settled && i < 4; i++)
             next.corners[i] = (lpd_point){(last.corners[i].x + next.corners[i].x) / 2,
@@ -111,9 +116,9 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     if (request->observer)
         lpd_cascade_show_scan(request, &work->pyramid, &work->proposals);
 
-    float frames = (float)work->proposals.window_count / VGA_WINDOWS;
-    int32_t full = (int32_t)((float)cascade->patience * sqrtf(max_float(frames, 1))),
-            patience = full;
+    float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
+    int32_t patience = (int32_t)((float)cascade->first_patience * breadth);
+    int32_t full = (int32_t)((float)cascade->patience * breadth);
     lpd_proposal proposal;
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
         if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
@@ -133,7 +138,10 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (request->observer)
             lpd_cascade_show_judge(request->observer, plate, added);
-        patience = added ? min_int(patience + PATIENCE_PER_PLATE, full) : patience - JUDGE_COST;
+        patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
+        /* In a crowd it adds up, since every vehicle brings its own clutter. */
+        if (added && found->count <= CROWD)
+            patience = min_int(patience, full);
     }
     lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);
     return LPD_OK;

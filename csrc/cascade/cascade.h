@@ -7,10 +7,13 @@
 #include "cascade/refiner.h"
 
 typedef struct {
-    int32_t patience;  /* failed proposals after which a search of 640x480 pixels ends */
+    /* Failed proposals after which a search of 640x480 pixels ends: before any plate is found, and
+     * after. */
+    int32_t first_patience, patience;
     float vote_worth;  /* what one of a proposal's votes adds to the scout's margin at its floor */
     float scout_floor; /* the least of that sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
+    float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
     lpd_proposer proposer;
     lpd_refiner scout, judge;
 } lpd_cascade;

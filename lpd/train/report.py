@@ -18,7 +18,7 @@ from .job import Job
 LOW_THRESHOLD = 0.05  # far enough down to see the whole curve
 
 
-def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 1, default: float = 0.5) -> float:
+def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 3, default: float = 0.5) -> float:
     """The threshold that finds the most plates, less `false_cost` for each false box.
 
     A box counts as false only if it is clear of every label, in a picture whose plates are all labelled: no

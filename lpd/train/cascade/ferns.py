@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..boosting import Boosting, floors_keeping, grow, score
 from ..job import Job, progress, say
 from ..records import STAGE, stage_type, view_count
 from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
-from ..render.scene import bounds, carry, centre, sides, size_of
+from ..render.scene import bounds, carry, centre, roll_of, sides, size_of
 from .stages import Search
 
 ROUNDS = (2, 6, 14, 26, 42, 60, 80, 100, 120)  # the stages there are after each round of mining
@@ -97,9 +96,9 @@ def _mirrored(tile: Scene) -> Scene:
 
 
 def view_of(corners: np.ndarray) -> int:
-    (x, y), (width, height) = corners[1] + corners[2] - corners[0] - corners[3], sides(corners)
-    if abs(math.degrees(math.atan2(y, x))) > _ROLLED_DEGREES:
-        return _ROLLED_RIGHT if y > 0 else _ROLLED_LEFT
+    roll, (width, height) = roll_of(corners), sides(corners)
+    if abs(roll) > _ROLLED_DEGREES:
+        return _ROLLED_RIGHT if roll > 0 else _ROLLED_LEFT
     return _WIDE if width > _WIDE_ASPECT * height else _SQUARE
 
 

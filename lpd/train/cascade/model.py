@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -63,21 +64,23 @@ class Cascade:
     judge: Refiner
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 28
+    patience: int = 12
     vote_worth: float = 0.004
     scout_floor: float = 0
     scout_share: float = 0.28
+    first_patience: int = 36
+    size_doubt: float = 32
     neighbour_weight: int = NEIGHBOUR_WEIGHT
 
     def file(self) -> bytes:
         search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
+        search += ints(self.first_patience) + floats(self.size_doubt)
         body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
         return model_file("cascade", self.threshold, body)
 
     @classmethod
     def read(cls, data: bytes) -> Cascade:
         threshold, fields = read_header(data)
-        (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
-        (neighbour_weight,) = [0] if fields.version < 2 else fields.ints(1)
-        parts = fields.ferns(), Refiner.read(fields), Refiner.read(fields)
-        return cls(*parts, threshold, patience, vote_worth, scout_floor, scout_share, neighbour_weight)
+        search: list[Any] = [*fields.ints(1), *fields.floats(3)]
+        search += [search[0], 0, 0] if fields.version < 2 else [*fields.ints(1), *fields.floats(1), *fields.ints(1)]
+        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, *search)

@@ -14,13 +14,15 @@ from ..._native import lib
 from ...evaluate import iou_matrix
 from ..job import Job, progress
 from ..render import Kind, Scene, Stock, decoy_tile, real_tile, rendered_tile, street
+from ..render.scene import roll_of
 from .model import Model
 from .probe import Probe
 
 PLATE_IOU = 0.5  # from here up a candidate is a plate
 NEAR_IOU = 0.15  # from here up it is a near miss
 UNSURE_IOU = 0.05  # with an ignored plate, from here up it is nothing
-_SCENES = ((real_tile, 7000), (rendered_tile, 4000), (decoy_tile, 1500), (street, 1200))
+_MOST_ROLL = 10  # degrees
+_SCENES = ((real_tile, 10000), (rendered_tile, 3000), (decoy_tile, 1200), (street, 1200))
 
 
 class Samples(NamedTuple):
@@ -46,12 +48,17 @@ class Rates(NamedTuple):
 def make_scenes(job: Job) -> list[Scene]:
     stock, rng = Stock(job.pictures, job.loose), job.rng("scenes")
     makers = [make for make, count in _SCENES for _ in range(job.scaled(count, 20))]
-    scenes = (make(rng, stock) for make in progress(makers, "scenes"))
+    scenes = (_upright(make(rng, stock)) for make in progress(makers, "scenes"))
     return [
         scene
         for scene in chain(scenes, _whole_pictures(stock, job.scaled(3000, 20), rng))
         if min(scene.pixels.shape) >= lib.LPD_MIN_PLATE
     ]
+
+
+def _upright(scene: Scene) -> Scene:
+    """No upright box fits a rolled plate, so it would only teach that clutter is a plate."""
+    return scene._replace(marks=[m.ignored() if abs(roll_of(m.corners)) > _MOST_ROLL else m for m in scene.marks])
 
 
 def _whole_pictures(stock: Stock, draws: int, rng: Generator) -> list[Scene]:

@@ -70,6 +70,12 @@ def sides(corners: np.ndarray) -> tuple[float, float]:
     return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
 
 
+def roll_of(corners: np.ndarray) -> float:
+    """The slope of the top and bottom edges, in degrees clockwise."""
+    x, y = (corners[1] + corners[2] - corners[0] - corners[3]).tolist()
+    return math.degrees(math.atan2(y, x))
+
+
 def size_of(corners: np.ndarray) -> float:
     """The square root of the enclosed area."""
     (ax, ay), (bx, by), (cx, cy), (dx, dy) = corners.tolist()
