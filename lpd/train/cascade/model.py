@@ -65,8 +65,8 @@ class Cascade:
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
     patience: int = 12
-    vote_worth: float = 0.004
-    scout_floor: float = 0
+    vote_worth: float = 0.007
+    scout_floor: float = 0.2
     scout_share: float = 0.28
     first_patience: int = 36
     size_doubt: float = 32
