@@ -64,9 +64,9 @@ class Cascade:
     judge: Refiner
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 12
-    vote_worth: float = 0.007
-    scout_floor: float = 0.2
+    patience: int = 16
+    vote_worth: float = 0.01
+    scout_floor: float = 0.6
     scout_share: float = 0.28
     first_patience: int = 36
     size_doubt: float = 32
