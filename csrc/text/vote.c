@@ -16,6 +16,7 @@ void lpd_vote_add(lpd_vote *vote, const lpd_text *guess) {
     int same = -1, weakest = 0;
     for (int i = 0; i < LPD_VOTE_CANDIDATES; i++) {
         vote->candidates[i].weight *= 1 - FORGETTING * weight;
+        vote->candidates[i].weighted_scores *= 1 - FORGETTING * weight;
         if (lpd_text_same(vote->candidates[i].best.characters, guess->characters))
             same = i;
         if (vote->candidates[i].weight < vote->candidates[weakest].weight)
@@ -24,6 +25,7 @@ void lpd_vote_add(lpd_vote *vote, const lpd_text *guess) {
     if (same < 0)
         memset(&vote->candidates[same = weakest], 0, sizeof *vote->candidates);
     vote->candidates[same].weight += weight;
+    vote->candidates[same].weighted_scores += weight * guess->score;
     vote->candidates[same].views = min_int(vote->candidates[same].views + 1, MOST_VIEWS);
     if (guess->score >= vote->candidates[same].best.score)
         vote->candidates[same].best = *guess;
@@ -38,7 +40,8 @@ lpd_text lpd_vote_result(const lpd_vote *vote, float threshold, int32_t fewest_v
             leader = i;
     }
     lpd_text text = vote->candidates[leader].best;
-    text.score *= total > 0 ? vote->candidates[leader].weight / total : 0;
+    /* Views of one plate share their mistakes, so the luckiest of them must not set the score. */
+    text.score = total > 0 ? vote->candidates[leader].weighted_scores / total : 0;
     if (text.score < threshold || vote->candidates[leader].views < fewest_views)
         memset(text.characters, 0, sizeof text.characters);
     return text;

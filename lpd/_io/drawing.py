@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageTransform
+from PIL import Image, ImageDraw
 
 if TYPE_CHECKING:
     from ..plates import Plate
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 
 Points = Sequence[Sequence[float]]
 GREEN, RED, BLUE, YELLOW = "#00e060", "#ff4040", "#40b0ff", "#ffd000"
-_BICUBIC = getattr(Image, "Resampling", Image).BICUBIC  # it moved in Pillow 9.1
 
 
 def draw_plates(pixels: np.ndarray, plates: Iterable[Plate], zones: Iterable[Zone] = ()) -> Image.Image:
@@ -47,12 +45,3 @@ def caption(text: str, colour: str, scale: int = 1) -> Image.Image:
     tag = Image.new("RGB", ((ink.getbbox() or (0, 0, 0))[2] + 2, ink.height), colour)
     tag.paste("black", (0, 0), ink)
     return tag.resize((tag.width * scale, tag.height * scale))
-
-
-def straighten(image: Image.Image, corners: Points, size: tuple[int, int] | None = None) -> Image.Image:
-    """What lies within four corners, clockwise from the top left, as a rectangle: by default at full resolution."""
-    top_left, top_right, bottom_right, bottom_left = corners
-    width = max(math.dist(top_left, top_right), math.dist(bottom_left, bottom_right), 1)
-    height = max(math.dist(top_left, bottom_left), math.dist(top_right, bottom_right), 1)
-    quad = ImageTransform.QuadTransform((*top_left, *bottom_left, *bottom_right, *top_right))
-    return image.transform(size or (round(width), round(height)), quad, resample=_BICUBIC)

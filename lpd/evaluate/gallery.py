@@ -8,10 +8,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from .._io.drawing import GREEN, RED, YELLOW, caption, outline, straighten
+from .._io.drawing import GREEN, RED, YELLOW, caption, outline
 from .._io.encoding import encode
 from .._io.files import write_new
 from .._io.pictures import read_picture
+from ..crops import crop
 from .boxes import Box, iou
 from .tally import Detection, Tally, Target
 
@@ -49,7 +50,7 @@ def _tile(tally: Tally, path: Path, centre: Box) -> Image.Image:
     scale = min(_WIDTH / (2.5 * width), _HEIGHT / (2.5 * height), 4) if width and height else 1
     left, top = x + (width - _WIDTH / scale) / 2, y + (height - _HEIGHT / scale) / 2
     view = _corners(left, top, _WIDTH / scale, _HEIGHT / scale)
-    tile = straighten(Image.fromarray(read_picture(path)), view, (_WIDTH, _HEIGHT)).convert("RGB")
+    tile = Image.fromarray(crop(read_picture(path), view, size=(_WIDTH, _HEIGHT))).convert("RGB")
     marks = [(t.box, YELLOW, "") for t in tally.targets if t.path == path]
     marks += [(d.box, GREEN if d.correct else RED, f"{d.score:.2f}") for d in tally.detections if d.path == path]
     for (x, y, width, height), colour, text in marks:

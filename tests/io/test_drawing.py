@@ -1,21 +1,11 @@
 import numpy as np
 import pytest
-from PIL import Image
 
 import lpd
-from lpd._io.drawing import draw_plates, straighten
+from lpd._io.drawing import draw_plates
 
 NOISE = np.random.default_rng(0).integers(0, 256, (100, 200), np.uint8)
 CORNERS = ((30, 40), (110, 40), (110, 60), (30, 60))
-
-
-def test_an_upright_crop_is_the_source_pixels():
-    np.testing.assert_array_equal(straighten(Image.fromarray(NOISE), CORNERS), NOISE[40:60, 30:110])
-
-
-def test_a_turned_crop_comes_out_level():
-    turned = [(y, 200 - x) for x, y in CORNERS]
-    np.testing.assert_array_equal(straighten(Image.fromarray(np.rot90(NOISE)), turned), NOISE[40:60, 30:110])
 
 
 @pytest.mark.parametrize("name", ["lane", "", " ", "入口 é\n" * 40])

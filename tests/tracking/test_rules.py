@@ -76,12 +76,12 @@ class TestCourse:
         assert lane.count(small, detector=detector) == 0
 
     def test_a_weak_box_must_be_close_to_the_course(self, lane):
-        here, aside = lane.show(0, size=36, bare=True), lane.show(1, 480, 190, size=30, bare=True)
+        here, aside = lane.show(0, size=40, bare=True), lane.show(1, 480, 190, size=30, bare=True)
         assert lane.play([here] * 3 + [aside] * 9, 4, lpd.Detector(min_size=33))[-1].last_seen == 0.5
 
     @pytest.mark.parametrize(
         "steps",
-        [(0, 120, 120, 120, 120, 120), (0, 60, 120, 240, 400), (0, 130, 130, 130, 0, 0), (0, 8, 8, 8, 8, 60, 60, 60)],
+        [(0, 120, 120, 120, 120, 120), (0, 60, 120, 240, 400), (0, 120, 120, 120, 0, 0), (0, 8, 8, 8, 8, 60, 60, 60)],
         ids=["fast", "speeding up", "stopping dead", "starting off"],
     )
     def test_small_plates_at_five_frames_a_second(self, lane, steps):

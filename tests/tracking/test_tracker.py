@@ -71,8 +71,8 @@ def test_tags_are_let_go(lane):
 
 
 def test_a_handful_of_clearly_better_views(lane):
-    frames = [lane.show(0, y=200, size=size) for size in np.geomspace(22, 160, 40)]
-    frames = [(frame * gain).astype(np.uint8) for frame, gain in zip(frames, np.geomspace(0.4, 1, 40))]
+    frames = [lane.show(0, y=200, size=size) for size in np.geomspace(22, 220, 40)]
+    frames = [(frame * gain).astype(np.uint8) for frame, gain in zip(frames, np.geomspace(0.2, 1, 40))]
     events = lane.play(frames, crops=True, updates=True)
     views = [event for event in events if event.kind == "view"]
     assert len(views) == 5 and all(b.crop.size > 1.1 * a.crop.size for a, b in zip(events, views))
