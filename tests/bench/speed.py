@@ -78,7 +78,7 @@ def time_stages(frames, cascade):
         lib.lpd_cascade_pyramid(pyramid, KERNELS, image, smallest, (image.width * image.height) ** 0.5)
 
     def scan(_):
-        lib.lpd_proposals_scan(proposals, KERNELS, ffi.addressof(cascade, "ferns"), pyramid)
+        lib.lpd_proposals_scan(proposals, KERNELS, ffi.addressof(cascade, "proposer"), pyramid)
 
     def channels(_):
         for level in pyramid.levels[0 : pyramid.count]:

@@ -1,5 +1,5 @@
 /* The tracker on random frames, sizes and clocks: its events pair up, and it allocates only when
- * the size changes. */
+ * the size changes or a plate is read. */
 #include "check.h"
 
 #include <math.h>
@@ -14,13 +14,13 @@ __attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volati
 }
 
 static int64_t open_passages[LPD_MAX_TRACKS], passages;
-static int updates;
+static int updates, reads;
 
 static void tally(const lpd_event *events, int32_t count) {
     for (const lpd_event *event = events; event < events + count; event++) {
         CHECK(event->slot >= 0 && event->slot < LPD_MAX_TRACKS + updates);
         CHECK(event->first_seen <= event->last_seen && event->last_seen <= event->time);
-        CHECK(updates || event->kind <= LPD_LEAVE);
+        CHECK(updates || event->kind <= LPD_LEAVE || (reads && event->kind == LPD_READ));
         if (event->slot == LPD_MAX_TRACKS) {
             CHECK(event->kind == LPD_VIEW || event->kind == LPD_MISS);
             continue;
@@ -60,7 +60,7 @@ static void watch(lpd_tracker *tracker, double *time) {
         lpd_status status = lpd_tracker_update(tracker, &image, *time, &events, &count);
         if (status == LPD_ERROR_NEEDS_COLOUR)
             break;
-        CHECK(status == LPD_OK && (frame == 0 || allocations == before));
+        CHECK(status == LPD_OK && (frame == 0 || reads || allocations == before));
         tally(events, count);
 
         CHECK(lpd_tracker_update(tracker, &image, NAN, &events, &count) == LPD_ERROR_TIME);
@@ -68,7 +68,7 @@ static void watch(lpd_tracker *tracker, double *time) {
     free(scene), free(pixels), free(chroma);
 }
 
-static void check_tracker(const lpd_model *model, int zoned) {
+static void check_tracker(const lpd_model *model, const lpd_model *reading, int zoned) {
     const lpd_point corners[] = {{0.1f, 0.2f}, {0.9f, 0.1f}, {0.5f, 1}};
     lpd_zone zone = {corners, 3, 0};
     lpd_options options = lpd_default_options(model);
@@ -78,6 +78,10 @@ static void check_tracker(const lpd_model *model, int zoned) {
     lpd_tracker *tracker;
     CHECK(!lpd_detector_new(model, &options, &detector) && !lpd_tracker_new(detector, &tracker));
     lpd_tracker_give_updates(tracker, updates = !zoned);
+    lpd_text_reader *reader = NULL;
+    CHECK(!reading || !lpd_text_reader_new(reading, NULL, &reader));
+    lpd_tracker_read_with(tracker, reader);
+    reads = reader != NULL;
     double time = -5;
     passages = 0;
     for (int i = 0; i < 15; i++)
@@ -90,14 +94,18 @@ static void check_tracker(const lpd_model *model, int zoned) {
         CHECK(!open_passages[i]);
     CHECK(passages || strcmp(lpd_model_method(model), "cascade"));
     lpd_tracker_free(tracker);
+    lpd_text_reader_free(reader);
     lpd_detector_free(detector);
 }
 
 int main(int count, char **paths) {
     for (int i = 1; i < count; i++) {
         lpd_model *model = read_model(paths[i]);
-        check_tracker(model, 0);
-        check_tracker(model, 1);
+        /* A reader is tried with the first model's plates. */
+        lpd_model *first = read_model(paths[1]);
+        for (int zoned = 0; zoned < 2; zoned++)
+            check_tracker(is_reader(model) ? first : model, is_reader(model) ? model : NULL, zoned);
+        lpd_model_free(first);
         lpd_model_free(model);
     }
 #ifdef __SANITIZE_ADDRESS__
