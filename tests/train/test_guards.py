@@ -28,7 +28,7 @@ def few_rendered_plates(monkeypatch):
 def footage(tmp_path, scene, scene_box):
     """Saves a fixed camera's frames in changing light. Each is given by where a plate stands in it, or by None."""
     x, y, width, height = map(round, scene_box)
-    plate = scene[y - 12 : y + height + 12, x - 12 : x + width + 12]
+    plate = scene[y - 40 : y + height + 40, x - 40 : x + width + 40]
     rng = np.random.default_rng(0)
 
     def save(places, camera=0):
@@ -125,9 +125,9 @@ def test_a_blinded_model_does_not_replace_a_good_one(adapt, footage, tmp_path, w
 
 @pytest.mark.parametrize("where", ["DATA", "--val"])
 def test_forgetting_only_the_site_s_plates_is_caught(footage, detector, scene_box, where):
-    box = (112, 112, *scene_box[2:])
+    box = (140, 140, *scene_box[2:])
     site = [replace(picture, labels=(Label(box),)) for picture in read_folder(footage([(100, 100)] * 4))]
     # The site's pictures are in colour, and the rendered ones are grey.
-    blind = SimpleNamespace(detect=lambda pixels: [] if pixels.ndim == 3 else detector.detect(pixels))
+    blind = SimpleNamespace(reads=False, detect=lambda pixels: [] if pixels.ndim == 3 else detector.detect(pixels))
     with pytest.raises(lpd.Error, match=f"of 4 .*plates in {where} it finds 0"):
         refuse_forgetful_model(detector, blind, *((site, []) if where == "DATA" else ([], site)))
