@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from ..errors import OptionError
 from .passwords import is_address
 
 STANDARD_INPUT = "-"
@@ -21,6 +22,12 @@ def is_url(name: str) -> bool:
 def is_other_url(name: str) -> bool:
     """One that lpd cannot open: of another kind, or mistyped."""
     return is_address(name) and not is_url(name)
+
+
+def check_escaped(url: str) -> None:
+    """Such a character ends the host's part of a URL, so the user's name would be looked up as the host."""
+    if re.match(r"\w+://[^/?#@\[]*:\d*[^\d/?#@][^/?#@]*[/?#].*@", url):
+        raise OptionError("in a URL's password, write / as %2F, ? as %3F and # as %23")
 
 
 def is_device(name: str) -> bool:

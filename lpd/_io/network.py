@@ -67,23 +67,23 @@ class Client:
         handlers += [request.HTTPDefaultErrorHandler(), request.HTTPErrorProcessor(), request.UnknownHandler()]
         handlers += [request.HTTPSHandler(context=tls_context(ca, insecure))]
         handlers += [] if posts else [request.HTTPRedirectHandler()]  # a redirected POST would lose its body
+        passwords = request.HTTPPasswordMgrWithDefaultRealm()
+        self._digest = request.HTTPDigestAuthHandler(passwords)
         if parts.username:
-            user, password, passwords = (
-                unquote(parts.username),
-                unquote(parts.password or ""),
-                request.HTTPPasswordMgrWithDefaultRealm(),
-            )
-            passwords.add_password(None, f"{parts.scheme}://{host}/", user, password)
+            user, password = unquote(parts.username), unquote(parts.password or "")
+            # Without its port, an https:// host's password would be given to http:// there too.
+            port = "" if parts.port else ":443" if parts.scheme == "https" else ":80"
+            passwords.add_password(None, f"{parts.scheme}://{host}{port}/", user, password)
             if posts:  # a webhook seldom asks first
-                self._opener.addheaders.append(
-                    ("Authorization", "Basic " + b64encode(f"{user}:{password}".encode()).decode())
-                )
-            handlers += [request.HTTPDigestAuthHandler(passwords), request.HTTPBasicAuthHandler(passwords)]
+                login = b64encode(f"{user}:{password}".encode()).decode()
+                self._opener.addheaders.append(("Authorization", f"Basic {login}"))
+            handlers += [self._digest, request.HTTPBasicAuthHandler(passwords)]
         for handler in handlers:
             self._opener.add_handler(handler)
 
     def open(self, url: str, headers: Mapping[str, str], body: bytes | None = None) -> Any:
         request = urllib.request.Request(quote(url, "%/:=&?~#+!$,;'@()*[]"), body, dict(headers))
+        self._digest.reset_retry_count()  # urllib counts a server's failures as wrong passwords, and gives up for ever
         try:
             return self._opener.open(request, timeout=self._timeout)
         except urllib.error.HTTPError as error:

@@ -25,12 +25,17 @@ def shown(name: str) -> str:
     return name
 
 
+def origin(url: str) -> str:
+    """Only the scheme, host and port, since a webhook's path or user name is often its secret."""
+    return re.sub(r"(?s)(?<=://)(?:.*@)?([^/?#]*).*", r"\1", url, count=1)
+
+
 def hide_secrets(text: str, *names: str) -> str:
     """Takes the names' secrets out of a message, which may quote them decoded or in pieces."""
     from urllib.parse import unquote
 
     secrets = [match[2] for name in names for pattern in _patterns(name) for match in re.finditer(pattern, name)]
-    pieces = {piece for secret in secrets for piece in (secret, unquote(secret), *re.split(r"[/\\?#@:]", secret))}
+    pieces = {piece for secret in secrets for piece in (secret, unquote(secret), *re.split(r"[][/\\?#@:]", secret))}
     for piece in sorted(filter(None, pieces), key=len, reverse=True):
         text = re.sub(rf"(?<![^\W_]){re.escape(piece)}(?![^\W_])", "***", text)
     return text

@@ -13,8 +13,9 @@ from typing import NoReturn
 from urllib.parse import urlsplit
 
 from .._cli.commands import add_model_options
-from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video
+from .._io.addresses import STANDARD_INPUT, check_escaped, is_device, is_url, is_video
 from .._io.passwords import hide_secrets, shown
+from ..errors import OptionError
 from ..frames import FORMATS
 from ..zones import Zone
 from .argument_files import expand
@@ -179,6 +180,10 @@ def parse_option(text: str) -> tuple[str, str]:
 
 
 def parse_destination(text: str) -> str:
+    try:
+        check_escaped(text)
+    except OptionError as error:
+        raise argparse.ArgumentTypeError(error) from None
     with suppress(ValueError):
         parts = urlsplit(text)
         if parts.scheme in ("mqtt", "mqtts", "http", "https") and parts.hostname and parts.port != 0:

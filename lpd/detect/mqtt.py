@@ -29,6 +29,8 @@ class Broker:
         if {"+", "#", "\0"} & set(self._topic) or self._url.fragment:
             raise OptionError("--publish: a topic cannot hold + or #")
         self._client: Any = None
+        # With the same name, a new connection ends a dead one at once. Its will would otherwise come after "online".
+        self._name = f"lpd-{os.urandom(8).hex()}"
 
     def send(self, message: Message | None) -> None:
         try:
@@ -53,7 +55,7 @@ class Broker:
     def _connect(self) -> None:
         url = self._url
         version: list[Any] = [paho.CallbackAPIVersion.VERSION2] if hasattr(paho, "CallbackAPIVersion") else []
-        client = self._client = paho.Client(*version, client_id=f"lpd-{os.urandom(8).hex()}")  # type: ignore[misc]
+        client = self._client = paho.Client(*version, client_id=self._name)  # type: ignore[misc]
         answers: list[Any] = []
         client.on_connect = lambda _client, _data, _flags, answer, *_: answers.append(answer)
         client.will_set(f"{self._topic}/availability", "offline", 1, retain=True)

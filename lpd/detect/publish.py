@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from urllib.error import HTTPError
 
 from .._io.network import FAILURES, Client, describe
-from .._io.passwords import hide_secrets, shown
+from .._io.passwords import hide_secrets, origin
 from .output import CROP_BYTES, Record
 
 MOST_WAITING = 8_000_000  # bytes
@@ -134,7 +134,7 @@ class Publisher:
             self._say(trouble or "publishing again")
 
     def _say(self, text: str) -> None:
-        sys.stderr.write(f"lpd: {shown(self._url)}: {hide_secrets(text, self._url)}\n")
+        sys.stderr.write(f"lpd: {origin(self._url)}: {hide_secrets(text, self._url)}\n")
 
 
 def _size(message: Message) -> int:

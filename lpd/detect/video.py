@@ -16,9 +16,9 @@ from .._io.pipes import resize_pipe
 from ..detector import Detector
 from ..errors import Error, OptionError, VideoError
 from ..tracker import Event
-from ..video.frames import Frame, Frames
+from ..video.frames import CameraEvent, Frame, Frames
 from ..video.source import Source
-from ..video.watch import CameraEvent, Passages
+from ..video.watch import Passages
 from .frame_writer import FrameWriter, source_name
 from .output import Output, OutputError, Record, Write, plate_record
 from .service import Service
@@ -83,7 +83,7 @@ class VideoSearch:
                 record, stem = _place(item), f"{source_name(self.name, self.args)}-frame{item.number}"
                 self.write(search_pixels(item.picture.pixels, stem, self.detector, self.args, record))
                 return
-            if item and not isinstance(item, Frame) and item.cause:
+            if isinstance(item, CameraEvent) and item.cause:
                 raise VideoError(item.cause)
         raise VideoError(f"it ends before {self.args.at:g} s")
 

@@ -16,7 +16,7 @@ import numpy as np
 from ..crops import crop
 from ..errors import OptionError, VideoError
 from ..plates import Plate
-from .source import Source
+from .source import Source, Stream
 
 _LUMA_FIRST = re.compile(r"yuv[aj]?4\d\dp|nv\d\d|gray")  # formats whose first plane can be searched where it lies
 _RIM = 8  # pixels around a plate, for the filter that straightens it
@@ -33,16 +33,17 @@ def _explained(what: str) -> Iterator[None]:
         raise VideoError(f"{what}: {error.strerror}") from None
 
 
-class Decoder:
-    """A `Stream` for one codec context. A container's reader sets the attributes that only it knows."""
+class Decoder(Stream):
+    """One codec context. A container's reader sets the attributes that only it knows."""
 
-    bursts, damage, period, rotation = False, "", 1 / 25, 0
+    rotation = 0
     time_base: float | None = None  # None if the stamps are not to be trusted
     stamp_field = "pts"
     pixel_aspect: Any = None
 
     def __init__(self, context: Any, source: Source, live: bool) -> None:
-        self.live, self.all_keys, self._aspect = live, bool(context.codec.intra_only), source.aspect
+        super().__init__(live)
+        self.all_keys, self._aspect = bool(context.codec.intra_only), source.aspect
         self._context = _hardware_context(context, source.decoder) if source.decoder else context
         self._context.thread_count, self._context.thread_type = 1, "AUTO"  # threads cost CPU time and delay
         # H.264's deblocking is a fifth of its decoding, and as many plates are found without it.
@@ -109,13 +110,14 @@ class Decoder:
 
 
 class Decoded:
-    """A `Picture`. Nothing is converted until it is asked for, and an ordinary camera's luma never is."""
+    """A frame as it is meant to be shown. Nothing is converted until it is asked for, and ordinary luma never is."""
 
     def __init__(self, decoder: Decoder, frame: Any, geometry: list[str], is_key: bool) -> None:
         self._decoder, self._frame, self._geometry, self.is_key = decoder, frame, geometry, is_key
         self._luma: np.ndarray | None = None
 
     def searched(self, colour: bool) -> dict[str, Any]:
+        """The arguments of `Detector.detect`."""
         if colour:
             return {"frame": self._converted("rgb24")}
         if self._luma is None:
@@ -126,9 +128,6 @@ class Decoded:
     def size(self) -> tuple[int, int]:
         height, width = self.searched(False)["frame"].shape
         return width, height
-
-    def sample(self) -> np.ndarray:
-        return np.asarray(self.searched(False)["frame"][::8, ::8])
 
     def pixels(self, *filters: str) -> np.ndarray:
         return self._converted("gray" if self._frame.format.name.startswith("gray") else "rgb24", *filters, again=False)
@@ -142,6 +141,7 @@ class Decoded:
         return crop(part, (corners - (left, top)).tolist())
 
     def png(self, crop: np.ndarray) -> bytes:
+        """Encodes with the library that is already loaded, since a second one takes 4 MB."""
         frame = av.VideoFrame.from_ndarray(crop, "gray" if crop.ndim == 2 else "rgb24")
         encoder: Any = av.CodecContext.create("png", "w")
         encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, frame.format.name

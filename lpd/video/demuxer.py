@@ -8,7 +8,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import av
@@ -126,6 +126,7 @@ class Demuxer:
         from .._io.network import FAILURES
 
         decoder, answered = Decoder(av.CodecContext.create(codec, "r"), self._source, True), time.monotonic()
+        period = min(1 / (self._source.fps or POLLS_A_SECOND), STALL / 2)  # a longer silence would be taken for a stall
         while True:
             asked = time.monotonic()
             try:
@@ -136,21 +137,20 @@ class Demuxer:
                     raise
             else:
                 yield Packet(decoder, av.Packet(data or b"\0"), len(data) or 1)
-            time.sleep(max(asked + 1 / (self._source.fps or POLLS_A_SECOND) - time.monotonic(), 0))
+            time.sleep(max(asked + period - time.monotonic(), 0))
 
     def _demux(self, file: Any, live: bool | None, format: str | None, options: Any, **more: Any) -> Iterator[Packet]:
         """`live` is None for a playlist, which says so itself."""
         if format:  # a pipe's stall is for the feed to report, and Python's requests time themselves out
             more["timeout"] = (BURST, BURST) if live is None else (_OPEN_TIMEOUT, STALL)
-        options = {**options, **(self._source.options or {})}
+        # MPEG-TS may renumber its tracks, as where two recordings are joined.
+        options = {"merge_pmt_versions": "1", **options, **(self._source.options or {})}
         with av.open(file, "r", format, options, metadata_errors="replace", **more) as container:
             if live is None and container.duration and self._played:
                 return  # the broadcast is over, and its playlist is now a recording of what was searched
             video, decoder = self._open_video(container, not container.duration if live is None else live)
             played, last, end = set(self._played), None, 0.0
-            for packet in container.demux():
-                if not packet.size:
-                    continue
+            for packet in _packets(container):
                 last = packet
                 if packet.pts is not None and "matroska" in container.format.name:
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
@@ -181,6 +181,11 @@ class Demuxer:
             av.logging.set_level(level)
             decoder.rotation = int(turn[1]) if turn else 0
         return video, decoder
+
+
+def _packets(container: Any) -> Iterator[Any]:
+    with suppress(IndexError):  # PyAV's, at the end of a stream that has gained a track
+        yield from (packet for packet in container.demux() if packet.size)
 
 
 def _is_cut_off(container: Any, file: Any, last: Any, end: float) -> bool:

@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
 
-from .._io.addresses import STANDARD_INPUT, is_device, is_url
+from .._io.addresses import STANDARD_INPUT, check_escaped, is_device, is_url
 from .._io.pipes import resize_pipe
 from ..errors import Error, VideoError
 from .raw import read_raw
@@ -22,22 +22,15 @@ LATE = 0.3  # seconds that a camera's packet may wait before frames are dropped
 READ_AHEAD, MOST_WAITING = 1 << 18, 1 << 24  # bytes, of a recording and of a camera
 
 
-class Lost(NamedTuple):
-    """The connection has failed, and another will be tried."""
-
-    cause: str
-
-
-class End(NamedTuple):
-    error: BaseException | None
-
-
 class Feed:
-    """A recording gives every packet. A camera's late packets are dropped when a key frame comes."""
+    """Gives packets, and the cause whenever a connection is lost and another will be tried.
+
+    A recording gives every packet. A camera's late packets are dropped when a key frame comes.
+    """
 
     def __init__(self, source: Source) -> None:
         self.live, self.dropped = source.live, 0
-        self._items: deque[Packet | Lost | End] = deque()
+        self._items: deque[Packet | str | Exception] = deque()
         self._bytes, self._closed, self._start = 0, False, time.monotonic()
         self._changed = threading.Condition()
         self._reconnects = is_url(source.name) or is_device(source.name)
@@ -52,11 +45,14 @@ class Feed:
         """Whether it is late, with newer ones waiting."""
         return self.live and bool(self._items) and self.clock() - packet.arrival > _patience(packet.stream)
 
-    def get(self, timeout: float) -> Packet | Lost | End | None:
+    def get(self, timeout: float) -> Packet | str | None:
+        """Raises StopIteration at the end, or whatever ended the reading."""
         with self._changed:
             if not (self._items or self._changed.wait_for(lambda: self._items, timeout)):
                 return None
             item = self._items.popleft()
+            if isinstance(item, Exception):
+                raise item
             self._bytes -= item.size if isinstance(item, Packet) else 0
             if self._bytes < READ_AHEAD // 2:  # so that the threads seldom take turns
                 self._changed.notify()
@@ -79,6 +75,8 @@ class Feed:
                             self.live, is_recording, failures = packet.stream.live, not packet.stream.live, 0
                             if not self._put(packet._replace(arrival=self.clock())):
                                 return
+                            if packet.stream.abandoned and self._reconnects:
+                                break
                 except VideoError as error:
                     if is_recording or not self._reconnects:
                         raise
@@ -86,16 +84,16 @@ class Feed:
                 if is_recording or not self._reconnects:
                     break
                 self.live, failures = True, failures + 1
-                self._put(Lost(cause))
+                self._put(cause)
                 if failures == 1:
                     gc.collect()  # PyAV's containers refer to themselves, and hold their decoders' frames
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed, RETRY_DELAYS[min(failures, len(RETRY_DELAYS)) - 1])
-            self._put(End(None))
-        except BaseException as error:  # raised again by the reader of the feed
-            self._put(End(error))
+            self._put(StopIteration())
+        except Exception as error:
+            self._put(error)
 
-    def _put(self, item: Packet | Lost | End) -> bool:
+    def _put(self, item: Packet | str | Exception) -> bool:
         """Returns whether more are wanted."""
         with self._changed:
             if isinstance(item, Packet):
@@ -104,7 +102,7 @@ class Feed:
                 elif self._bytes > READ_AHEAD:
                     self._changed.wait_for(lambda: self._bytes < READ_AHEAD // 2 or self._closed)
                 self._bytes += item.size
-            if not (isinstance(item, Lost) and self._items and isinstance(self._items[-1], Lost)):
+            if not (isinstance(item, str) and self._items and isinstance(self._items[-1], str)):
                 self._items.append(item)
             self._changed.notify()
             return not self._closed
@@ -113,7 +111,7 @@ class Feed:
         oldest = next((item.arrival for item in self._items if isinstance(item, Packet)), packet.arrival)
         is_late = packet.arrival - oldest > (0 if packet.stream.all_keys else _patience(packet.stream))
         if (packet.is_key and is_late) or self._bytes > MOST_WAITING * (4 if packet.stream.bursts else 1):
-            losses = [item for item in self._items if isinstance(item, Lost)]
+            losses = [item for item in self._items if isinstance(item, str)]
             self.dropped += len(self._items) - len(losses)
             self._items, self._bytes = deque(losses[-1:]), 0
 
@@ -125,6 +123,7 @@ def _patience(stream: Stream) -> float:
 def _reader(source: Source) -> Callable[[], Iterator[Packet]]:
     if source.name == STANDARD_INPUT:
         resize_pipe(0, 1 << 20)
+    check_escaped(source.name)
     if source.raw:
         return partial(read_raw, source.live, *source.raw)
     try:

@@ -3,35 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Callable, NamedTuple
+from typing import TYPE_CHECKING, Callable, NamedTuple
 
 from ..errors import VideoError
-from .feed import End, Feed, Lost
+from .feed import Feed
 from .freeze import Freeze
-from .source import BURST, STALL, Packet, Picture, Source
+from .source import BURST, STALL, Packet, Source, Stream
 from .timeline import Timeline
+
+if TYPE_CHECKING:
+    from .decoder import Decoded
+    from .raw import RawPicture
 
 TICK = 0.2  # seconds between looks at timers while no frame comes, and the longest spent on catching up
 SLOW_START = 10.0  # seconds for a first key frame to come
+UNDECODABLE = 30.0  # seconds of packets that give no frame, after which a new connection and decoder are tried
 
 
 class Frame(NamedTuple):
-    picture: Picture
+    picture: Decoded | RawPicture  # its pixels are never overwritten
     number: int  # from 0, counting those that were skipped
     time: float  # seconds
     arrival: float  # on the feed's clock
 
 
-class Link(NamedTuple):
-    """The camera has come up or gone down."""
-
-    kind: str
+class CameraEvent(NamedTuple):
+    kind: str  # "up", "down" or "status"
     time: float
-    cause: str | None = None
+    up: bool
+    cause: str | None = None  # of a down
+    fps: float = 0.0  # these three are a status's
+    dropped: int = 0
+    delay: float = 0.0
+    track: None = None  # and these let one loop ask any event for them
+    plate: None = None
+    crop: None = None
 
 
 class Frames:
-    """Iterating gives frames, links, and None after each packet or TICK. It ends once `stop()`."""
+    """Iterating gives frames, ups and downs, and None after each packet or TICK. It ends once `stop()`."""
 
     def __init__(self, source: Source, stop: Callable[[], object] | None = None) -> None:
         self.feed, self._stop = Feed(source), stop or bool
@@ -45,24 +55,25 @@ class Frames:
     def close(self) -> None:
         self.feed.close()
 
-    def __iter__(self) -> Iterator[Frame | Link | None]:
-        feed, stream = self.feed, None
+    def __iter__(self) -> Iterator[Frame | CameraEvent | None]:
+        feed, stream = self.feed, Stream(False)
         waited = busy = 0.0  # since a picture was decoded, and since one was given; neither counts the caller's time
         while not self._stop():
-            start, item, frames = feed.clock(), feed.get(TICK), []
-            if isinstance(item, End):
-                damage = stream.damage if stream and not stream.live else ""
-                if item.error or damage:
-                    raise item.error or VideoError(f"the video is damaged: {damage}")
+            start = feed.clock()
+            try:
+                item = feed.get(TICK)
+            except StopIteration:
+                if not feed.live and (stream.damage or self._timeline.number < 0):
+                    raise VideoError(f"the video is damaged: {stream.damage or 'no frame can be decoded'}") from None
                 return
-            if isinstance(item, Packet):
-                stream, frames = item.stream, self._decode(item)
-            patience = BURST if stream and stream.bursts else STALL if self.up else SLOW_START
+            stream, frames = (item.stream, self._decode(item)) if isinstance(item, Packet) else (stream, [])
+            patience = BURST if stream.bursts else STALL if self.up else SLOW_START
             spent = feed.clock() - start
-            waited, busy = 0 if frames else waited + spent, busy + spent
-            if isinstance(item, Lost) or (feed.live and waited > patience):
+            waited, busy = 0 if frames or isinstance(item, str) else waited + spent, busy + spent
+            stream.abandoned = feed.live and waited > UNDECODABLE
+            if isinstance(item, str) or (feed.live and waited > patience):
                 self._freeze = Freeze()
-                yield from self._report(item.cause if isinstance(item, Lost) else f"no frame for {patience:g} s")
+                yield from self._report(item if isinstance(item, str) else f"no frame for {patience:g} s")
             for frame in filter(None, frames):
                 if feed.live and self._freeze.is_frozen(frame.picture, frame.time):
                     yield from self._report("the picture is frozen")
@@ -88,7 +99,7 @@ class Frames:
             frames.append(Frame(picture, timeline.number + self.feed.dropped, timeline.time, packet.arrival))
         return frames
 
-    def _report(self, cause: str | None) -> Iterator[Link]:
+    def _report(self, cause: str | None) -> Iterator[CameraEvent]:
         if self.up != (cause is None):
             self.up = cause is None
-            yield Link("up" if self.up else "down", self.feed.clock(), cause)
+            yield CameraEvent("up" if self.up else "down", self.feed.clock(), self.up, cause)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
-from .source import Picture
+import numpy as np
 
 FROZEN = 10.0  # seconds of one picture
 _MOST, _MEAN = 16, 0.5  # grey levels by which an encoder retouches a still picture between key frames
@@ -17,9 +17,9 @@ class Freeze:
         self._key = np.empty(0, np.int16)
         self._since, self._repeated = 0.0, False
 
-    def is_frozen(self, picture: Picture, time: float) -> bool:
+    def is_frozen(self, picture: Any, time: float) -> bool:
         if picture.is_key or self._repeated:
-            sample = picture.sample().astype(np.int16)
+            sample = picture.searched(False)["frame"].flat[::61].astype(np.int16)
             change = np.abs(sample - self._key) if sample.shape == self._key.shape else np.array(255)
             self._repeated = not change.any() if picture.is_key else change.max() <= _MOST and change.mean() <= _MEAN
             if not self._repeated:

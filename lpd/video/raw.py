@@ -14,12 +14,14 @@ from ..crops import crop
 from ..errors import VideoError
 from ..frames import FORMATS, check_size
 from ..plates import Plate
-from .source import Packet
+from .source import Packet, Stream
 
 _ALIGNMENTS = 1, 16, 32, 64, 128  # bytes, to which cameras pad their rows
 
 
 class RawPicture(NamedTuple):
+    """It answers as a `Decoded` does."""
+
     frame: np.ndarray  # flat bytes
     format: str
     width: int
@@ -33,9 +35,6 @@ class RawPicture(NamedTuple):
     def size(self) -> tuple[int, int]:
         return self.width, self.height
 
-    def sample(self) -> np.ndarray:
-        return self.frame[::61]
-
     def pixels(self) -> np.ndarray:
         return self.crop([(0, 0), (self.width, 0), (self.width, self.height), (0, self.height)])
 
@@ -46,20 +45,10 @@ class RawPicture(NamedTuple):
         return encode(crop, ".png")
 
 
-class RawStream:
-    bursts, all_keys, damage = False, True, ""
-
-    def __init__(self, live: bool, rate: float) -> None:
-        self.live, self.period = live, 1 / rate
-
-    def decode(self, data: RawPicture, wanted: bool) -> list[tuple[RawPicture, None]]:
-        return [(data, None)]
-
-
 def read_raw(live: bool, format: str, width: int, height: int, rate: float) -> Iterator[Packet]:
     """Rows are taken as unpadded until a frame with some detail shows whether they are."""
     check_size(width, height)
-    stream, stride, start = RawStream(live, rate), width * FORMATS[format][1], 0
+    stream, stride, start = Stream(live, 1 / rate), width * FORMATS[format][1], 0
     strides = sorted({-(-stride // step) * step for step in _ALIGNMENTS})
     for number in itertools.count():
         size = _frame_bytes(format, stride, height)

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
-
-from ..plates import Plate
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 STALL = 5.0  # seconds without a frame, after which a camera is down
 BURST = 20.0  # the same for HLS, which arrives a segment at a time
@@ -27,40 +23,20 @@ class Source(NamedTuple):
     insecure: bool = False
 
 
-class Picture(Protocol):
-    """A decoded frame as it is meant to be shown. Its pixels are never overwritten."""
+class Stream:
+    """One connection's frames, here in need of no decoding. A stamp is the stream's own time for one, in seconds."""
 
-    @property
-    def is_key(self) -> bool: ...
+    bursts = False  # whether they arrive a segment at a time
+    all_keys = True  # no frame depends on another
+    abandoned = False  # set to ask for a new connection
+    damage = ""  # the first that was met
 
-    def searched(self, colour: bool) -> dict[str, Any]:
-        """The arguments of `Detector.detect`."""
+    def __init__(self, live: bool, period: float = 1 / 25) -> None:
+        self.live, self.period = live, period  # seconds from frame to frame, where stamps do not say
 
-    def size(self) -> tuple[int, int]: ...
-
-    def sample(self) -> np.ndarray:
-        """A sparse grid of its values."""
-
-    def pixels(self) -> np.ndarray:
-        """Grey or RGB."""
-
-    def crop(self, plate: Plate) -> np.ndarray: ...
-
-    def png(self, crop: np.ndarray) -> bytes:
-        """Encodes with the library that is already loaded, since a second one takes 4 MB."""
-
-
-class Stream(Protocol):
-    """One connection's decoder. A stamp is the stream's own time for a frame, in seconds."""
-
-    live: bool
-    bursts: bool
-    all_keys: bool  # no frame depends on another
-    period: float  # seconds from frame to frame, where stamps do not say
-    damage: str  # the first that was met
-
-    def decode(self, data: Any, wanted: bool) -> Sequence[tuple[Picture, float | None]]:
+    def decode(self, data: Any, wanted: bool) -> list[tuple[Any, float | None]]:
         """The pictures that a packet completes, with their stamps. It may skip what is not wanted."""
+        return [(data, None)]
 
 
 class Packet(NamedTuple):

@@ -6,30 +6,17 @@ import math
 import os
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
 
 from .._io.addresses import STANDARD_INPUT, is_other_url
 from ..detector import Detector
-from ..errors import Error, OptionError
+from ..errors import OptionError
 from ..frames import FORMATS
 from ..tracker import Event, Tracker
-from .frames import Frame, Frames
+from .frames import CameraEvent, Frame, Frames
 from .source import Source
 
 LONGEST_OUTAGE = 60.0  # seconds; after a shorter one, a car that is still waiting keeps its passage
-
-
-class CameraEvent(NamedTuple):
-    kind: str  # "up", "down" or "status"
-    time: float
-    up: bool
-    cause: str | None = None  # of a down
-    fps: float = 0.0  # these three are a status's
-    dropped: int = 0
-    delay: float = 0.0
-    track: None = None  # and these let one loop ask any event for them
-    plate: None = None
-    crop: None = None
 
 
 def watch(
@@ -89,7 +76,7 @@ class Passages:
         """Each frame, and then its events, whose `tag` is a Frame."""
         try:
             yield from self._follow(frames)
-        except Error:
+        except Exception:
             yield from self._cropped(self._tracker.finish())
             raise
         yield from self._cropped(self._tracker.finish())
@@ -105,7 +92,7 @@ class Passages:
                 yield from self._cropped(events)
             elif item:
                 down_since = item.time if item.cause else math.inf
-                yield CameraEvent(item.kind, item.time, not item.cause, item.cause)
+                yield item
             now = feed.clock()
             if now - down_since > LONGEST_OUTAGE:
                 yield from self._cropped(self._tracker.finish())

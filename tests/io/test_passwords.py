@@ -1,7 +1,7 @@
 import pytest
 
 import lpd
-from lpd._io.passwords import hide_secrets, shown
+from lpd._io.passwords import hide_secrets, origin, shown
 
 URLS = [
     "rtsp://admin:hunter2@camera:554/main",
@@ -23,6 +23,26 @@ MISTYPED = [
 def test_only_the_password_is_hidden(url):
     for text in (shown(url), hide_secrets(f"cannot open {url}", url)):
         assert "hunt" not in text and "er2" not in text and "camera" in text and "admin" in text
+
+
+@pytest.mark.parametrize(
+    "url", ["https://hunter2@hub:8123/a", "https://hub:8123/api/webhook/hunter2", "https://hub:8123?hunter2"]
+)
+def test_a_webhook_is_named_by_its_host_alone(url):
+    assert origin(url) == "https://hub:8123"
+
+
+def test_a_piece_of_a_password_in_brackets_is_hidden():
+    assert "hunt" not in hide_secrets("'hunter' is no IPv6 address", "https://admin:2[hunter]@camera")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["rtsp://127.0.0.1:hunt#er2@127.0.0.1/a"], ["a.jpg", "--publish", "mqtt://127.0.0.1:hunt/er2@127.0.0.1"]],
+)
+def test_a_password_that_needs_escaping_is_told_at_once(python, arguments):
+    result = python("-m", "lpd.detect", *arguments)
+    assert result.returncode == 2 and "%23" in result.stderr and "hunt" not in result.stdout + result.stderr
 
 
 def test_other_names_are_left_alone(tmp_path):

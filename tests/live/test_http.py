@@ -6,12 +6,17 @@ import itertools
 import json
 import shutil
 import time
+from urllib.error import HTTPError
 from urllib.request import parse_http_list, parse_keqv_list
 
 import clips
 import numpy as np
 import pytest
 from live.servers import PASSWORD, Lines
+
+from lpd import watch
+from lpd._io.network import Client
+from lpd.video import frames
 
 LOGIN = base64.b64encode(f"gate:{PASSWORD}".encode()).decode()
 
@@ -29,8 +34,8 @@ def refuses_digest(request):
     def md5(*parts):
         return hashlib.md5(":".join(parts).encode()).hexdigest()
 
-    given = parse_keqv_list(parse_http_list(request.headers.get("Authorization", "Digest a=b")[7:]))
-    known = given.get("response") == md5(md5("gate", "camera", PASSWORD), "once", md5("GET", request.path))
+    given = parse_keqv_list(parse_http_list(request.headers.get("Authorization", "").partition("Digest ")[2]))
+    known = given.get("response") == md5(md5("gate", "camera", PASSWORD), "once", md5(request.command, request.path))
     return not known and request.reply(401, b"", WWW_Authenticate='Digest realm="camera", nonce="once"')
 
 
@@ -66,6 +71,44 @@ def test_a_snapshot_url_is_polled_and_may_be_busy(lpd, serve, jpegs):
     server.shutdown()
     server.server_close()
     assert "refused" in lines.until("down")["cause"]
+
+
+def test_a_snapshot_url_that_is_seldom_searched_stays_up(lpd, serve, jpegs):
+    server = serve(lambda request: request.reply(200, next(jpegs), Content_Type="image/jpeg"))
+    lines = Lines(lpd(server.url, "--events", "--fps", 0.1, "--status", 6.5))
+    assert lines.until("status")["up"] and lines.events("up", "down") == ["up"]
+
+
+def test_a_camera_whose_frames_cannot_be_decoded_is_connected_afresh(serve, jpegs, monkeypatch):
+    monkeypatch.setattr(frames, "UNDECODABLE", 0.5)
+    monkeypatch.setenv("no_proxy", "*")
+    sessions, deadline = itertools.count(), time.monotonic() + 20
+
+    def answer(request):
+        """The first session expires at once, and gets a page in place of a picture."""
+        cookie = request.headers.get("Cookie") or f"session={next(sessions)}"
+        return request.reply(
+            200, b"<html>" if request.headers["Cookie"] == "session=0" else next(jpegs), Set_Cookie=cookie
+        )
+
+    assert any(event.kind == "up" for event in watch(serve(answer).url, stop=lambda: time.monotonic() > deadline))
+
+
+def test_a_server_s_failures_are_not_taken_for_a_wrong_password(serve, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    answers = iter([503] * 9)
+    server = serve(lambda request: refuses_digest(request) or request.reply(next(answers, 204), b""))
+    client = Client(with_login(server.url) + "/hook", None, False, 10, posts=True)
+    for _ in range(9):
+        with pytest.raises(HTTPError, match="503"):
+            client.open(client.url, {}, b"")
+    assert client.open(client.url, {}, b"").status == 204
+
+
+def test_an_https_camera_s_password_is_not_for_plain_http_on_its_host():
+    passwords = Client(with_login("https://127.0.0.1/a"), None, False, 1)._digest.passwd
+    assert passwords.find_user_password(None, "https://127.0.0.1/b") == ("gate", PASSWORD)
+    assert passwords.find_user_password(None, "http://127.0.0.1/b") == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from live.servers import PASSWORD, Broker, Lines
 from PIL import Image
 
-from lpd.detect import publish
+from lpd.detect import mqtt, publish
 
 
 def receiver(serve, posts, status=lambda: 204):
@@ -58,6 +58,22 @@ def test_lines_wait_for_a_broker_in_order_and_a_killed_gate_leaves_its_will(star
     assert "lines wait" in log and "publishing again" in log and PASSWORD not in log
 
 
+def test_a_dead_connection_s_will_does_not_follow_the_next_one_s_online(start, tmp_path):
+    broker = Broker(start, tmp_path)
+    channel, messages = mqtt.Broker(broker.url, None, None), broker.messages()
+    channel.send(None)
+    dead, channel._client = channel._client, None  # lpd has given it up, and the broker has yet to notice
+    channel.send(None)
+    dead.socket().close()
+    for _ in range(2):
+        channel.send(publish.Message("status", b"{}", b""))
+    channel.close()
+    seen = [next(messages)]
+    while seen.count(("lpd/status", b"{}")) < 2:
+        seen.append(next(messages))
+    assert [payload for topic, payload in seen if topic == "lpd/availability"][-1] == b"online"
+
+
 def test_a_broker_s_certificate_and_refusal(start, lpd, certificates, traffic, tmp_path):
     broker, trust = Broker(start, tmp_path, certificates["camera"]), ("--ca", certificates["camera"][0])
     runs = {
@@ -91,8 +107,9 @@ def test_a_slow_server_does_not_stall_the_search(lpd, serve, traffic):
 def test_a_refused_line_is_reported_and_the_next_sent(lpd, serve, traffic, status):
     posts, answers = [], iter([status])
     url = receiver(serve, posts, lambda: next(answers, 204))
-    process = lpd(traffic, "--events", "--status", 1e6, "--publish", url, stderr=subprocess.PIPE)
-    assert f"a line is lost: the server returned {status}" in process.communicate(timeout=30)[1].decode()
+    process = lpd(traffic, "--events", "--status", 1e6, "--publish", f"{url}/{PASSWORD}", stderr=subprocess.PIPE)
+    log = process.communicate(timeout=30)[1].decode()
+    assert f"{url}: a line is lost: the server returned {status}" in log and PASSWORD not in log
     assert [line["event"] for line, _ in posts] == ["leave", "enter", "leave"] and process.returncode == 1
 
 

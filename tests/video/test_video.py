@@ -96,6 +96,7 @@ def test_bad_videos_name_their_cause_and_the_rest_are_done(detect, encode, car, 
         "text.mp4": "not a video",
         "absent.mp4": "No such file",
         "ftp://127.0.0.1/a.mp4": "must start with",
+        encode("keyless.ts", "-c copy -copyinkf", inputs=f"-i {encode('whole.mp4', H264)} -ss 0.2"): "no frame",
         encode("tiny.mkv", "-s 2x2 -c:v ffv1"): "too small",
         encode("song.mp4", "", inputs="-f lavfi -t 0.2 -i sine"): "no video",
     }
@@ -205,6 +206,15 @@ def test_time_goes_on_when_stamps_start_again(detect, scene, tmp_path, options):
     (tmp_path / "joined.ts").write_bytes(2 * half)
     enters = [line["time"] for line in detect("joined.ts", "--events", *options) if line["event"] == "enter"]
     assert np.diff(enters) == pytest.approx([clips.SECONDS_A_CAR] * 3, abs=0.3)
+
+
+def test_joined_recordings_whose_tracks_are_numbered_differently(detect, scene, tmp_path):
+    parts = [
+        clips.write(tmp_path / "a.ts", [scene] * 20, container_options={"mpegts_start_pid": pid}).read_bytes()
+        for pid in ("256", "512")
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    assert len(detect("joined.ts")) == len(detect("-", piped=b"".join(parts))) == 40
 
 
 @pytest.mark.parametrize(("name", "codec"), [("b-frames.mp4", "libx264"), ("all-keys.mkv", "mjpeg")])

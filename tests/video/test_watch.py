@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import lpd
+from lpd.video.demuxer import Demuxer
 from lpd.video.freeze import FROZEN, Freeze
 from lpd.video.source import Packet, Source
 from lpd.video.timeline import Timeline
@@ -74,6 +75,18 @@ def test_a_file_that_is_cut_off_gives_its_events_and_then_raises(scene, tmp_path
     events = lpd.watch(clip, status=1e6)
     assert [next(events).kind for _ in range(2)] == ["enter", "leave"]
     with pytest.raises(lpd.VideoError, match="cut off"):
+        next(events)
+
+
+def test_whatever_ends_the_reading_the_open_passage_leaves(scene, tmp_path, monkeypatch):
+    def read(demuxer, whole=Demuxer.__call__):
+        yield from whole(demuxer)
+        raise MemoryError
+
+    monkeypatch.setattr(Demuxer, "__call__", read)
+    events = lpd.watch(clips.write(tmp_path / "a.mp4", [scene] * 6), status=1e6)
+    assert [next(events).kind for _ in range(2)] == ["enter", "leave"]
+    with pytest.raises(MemoryError):
         next(events)
 
 
