@@ -1,6 +1,7 @@
 """The reader's trainer, and the core against PyTorch."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,12 +13,16 @@ from lpd._native import ffi, lib
 from lpd.frames import image_view
 from lpd.model import read_model
 from lpd.reading import Reader, text_key
-from lpd.train.reader.crops import crops_of, poses_of
+from lpd.train.reader.crops import Lens, crops_of, poses_of
+from lpd.train.reader.dies import random_dies
 from lpd.train.reader.model import network_record, read_network, reader_file
-from lpd.train.reader.network import CLASSES, best_texts, text_losses
+from lpd.train.reader.network import CLASSES, Network, best_texts, text_losses
 from lpd.train.reader.styles import text_of
 from lpd.train.reader.tiles import backdrops, rendered_tile
+from lpd.train.reader.transcribe import transcribe
 from lpd.train.render import Style, demo_scene
+from lpd.train.render.lettering import CAPITAL, HEADROOM
+from lpd.train.render.scene import box_corners
 from lpd.train.render.styles import BLACK, WHITE, Text
 
 
@@ -35,12 +40,44 @@ def test_the_target_is_the_large_characters(texts, expected):
     assert text_of(Style("free", 2, WHITE, BLACK, tuple(Text(*text) for text in texts))) == expected
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_dies_strike_every_character_at_full_height_and_unlike_the_others(seed):
+    masks = list(map(random_dies(np.random.default_rng(seed)), CLASSES[1:-1].replace("O", "").replace("I", "")))
+    for mask in masks:
+        inked = np.flatnonzero(mask.any(1)) - HEADROOM
+        assert inked[0] <= 1
+        assert inked[-1] >= CAPITAL - 2
+    assert len({mask.tobytes() for mask in masks}) == 34
+
+
+@pytest.mark.parametrize(("chance", "expected"), [(0.99, "L1156PZ"), (0.6, None)])
+def test_transcribing_reads_a_row_from_rim_to_rim_and_leaves_out_a_date(chance, expected):
+    def read(rows, return_word_box):
+        assert [(row[0, 0] < 16, row[1, 0] > 16 + 192) for row in rows] == [(True, True)] * 2
+        return [("L 1156 PZ", 0.95, [[chance] + [0.99] * 8]), ("01.28", 0.99, [[0.99] * 5])], 0
+
+    found = np.array([box_corners(box) for box in [(90, 54, 150, 76), (60, 20, 140, 48), (160, 20, 200, 48)]])
+    ocr = SimpleNamespace(text_det=lambda _: (found, 0), get_crop_img_list=lambda _, rows: rows, text_rec=read)
+    assert transcribe(ocr, np.zeros((60, 140, 3), np.uint8), box_corners((10, 10, 130, 50))) == expected
+
+
+@torch.no_grad()
+def test_a_reader_of_another_size_can_be_adapted():
+    torch.manual_seed(0)
+    network = Network(Lens(112, 40, (0.5625, 0.625)), (16, 32, 32, 64, 64, 96, 128)).eval()
+    crops = np.random.default_rng(0).integers(0, 128, (4, 40, 112), np.uint8)
+    again = read_network(reader_file(network_record(network, crops), (0, 0, 0), 0.5))
+    assert again.lens == network.lens
+    assert torch.allclose(again(crops)[0], network(crops)[0], atol=0.02)
+
+
 @torch.no_grad()
 def test_the_core_agrees_with_pytorch():
     rng = np.random.default_rng(0)
     behind = backdrops(rng, [])
     tiles = [rendered_tile(rng, behind) for _ in range(60)]
-    crops, network = crops_of(tiles, poses_of(tiles)), read_network(read_model("reader")).eval()
+    network = read_network(read_model("reader")).eval()
+    crops = crops_of(tiles, poses_of(tiles), network.lens)
     # With this bias every first look is certain, so the core takes no other.
     reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace()
     rows, doubts = network(crops)

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.random import Generator
+from torch.nn import functional
 
 from ..._native import check, ffi, lib
+from ..cascade.model import CROP_MEAN
 from ..records import KERNELS
 from .tiles import Tile
 
-WIDTH, HEIGHT = 112, 40
-REACH = 0.55, 0.57  # from the plate's centre to the crop's sides, in its width and height
 _COARSEST = 8
+_SLOPPY, _SLOPPY_SCALES = 0.25, ((0.9, 0.8), (1.25, 1.4))  # the share of outlines that are tight or loose, and how
+
+
+class Lens(NamedTuple):
+    width: int = 128
+    height: int = 40
+    reach: tuple[float, float] = 0.58, 0.57  # from the plate's centre to the crop's sides, in its width and height
 
 
 def poses_of(tiles: Sequence[Tile]) -> np.ndarray:
@@ -25,20 +34,38 @@ def poses_of(tiles: Sequence[Tile]) -> np.ndarray:
 def shaken(rng: Generator, poses: np.ndarray, strength: float = 1) -> np.ndarray:
     spread = np.array([[0.016, 0.04], [0.035, 0.07], [0.025, 0.08]]) * strength
     shake = rng.standard_normal(poses.shape).clip(-2, 2) * spread * rng.uniform(0.4, 1.5, (len(poses), 1, 1))
-    moved = (shake + np.array([[0, 0], [1 + 0.015 * strength, 0], [0, 1 + 0.03 * strength]])) @ poses[:, 1:]
+    sloppy = rng.random((len(poses), 1)) < _SLOPPY * strength
+    scales = np.where(sloppy, rng.uniform(*_SLOPPY_SCALES, (len(poses), 2)), 1)
+    shake[:, 1, 0] += scales[:, 0]
+    shake[:, 2, 1] += scales[:, 1]
+    moved = shake @ poses[:, 1:]
     moved[:, 0] += poses[:, 0]
     return np.asarray(moved)
 
 
-def crops_of(tiles: Sequence[Tile], poses: np.ndarray) -> np.ndarray:
-    crops = np.empty((len(tiles), HEIGHT, WIDTH), np.uint8)
-    lens, pyramid = ffi.new("lpd_lens *", (WIDTH, HEIGHT, REACH)), ffi.new("lpd_pyramid *")
+def crops_of(tiles: Sequence[Tile], poses: np.ndarray, lens: Lens) -> np.ndarray:
+    crops = np.empty((len(tiles), lens.height, lens.width), np.uint8)
+    optics, pyramid = ffi.new("lpd_lens *", lens), ffi.new("lpd_pyramid *")
     try:
         for tile, pose, crop in zip(tiles, poses.tolist(), crops):
             pixels, (height, width) = ffi.from_buffer("uint8_t[]", tile.pixels), tile.pixels.shape
             image = ffi.new("lpd_image *", (pixels, width, height, width, lib.LPD_GRAY))
             check(lib.lpd_pyramid_build(pyramid, KERNELS, image, 1, _COARSEST))
-            lib.lpd_crop_pose(KERNELS, pyramid, lens, ffi.new("lpd_pose *", pose), ffi.from_buffer("uint8_t[]", crop))
+            lib.lpd_crop_pose(KERNELS, pyramid, optics, ffi.new("lpd_pose *", pose), ffi.from_buffer("uint8_t[]", crop))
     finally:
         lib.lpd_release(ffi.addressof(pyramid, "memory"))
     return crops
+
+
+def varied(rng: Generator, crops: np.ndarray) -> np.ndarray:
+    """Bends and shades half of the crops and inverts a fifth, so that no tile is learnt by heart."""
+    levels = torch.from_numpy(crops.astype(np.float32))
+    some = levels[::2, None]
+    coarse = torch.from_numpy(rng.standard_normal((len(some), 4, 3, 9), np.float32))
+    across, down, gain, shade = functional.interpolate(coarse, crops.shape[1:], mode="bilinear").unbind(1)
+    grid = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, *crops.shape[1:]], align_corners=False)
+    grid = grid + torch.stack([0.014 * across, 0.03 * down], 3)
+    bent = functional.grid_sample(some, grid, padding_mode="border", align_corners=False)[:, 0]
+    levels[::2] = ((bent - CROP_MEAN) * (1 + 0.2 * gain) + CROP_MEAN + 4 * shade).clamp(0, 127)
+    levels[::5] = 127 - levels[::5]
+    return levels.numpy()

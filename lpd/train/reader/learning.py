@@ -14,17 +14,17 @@ from torch.nn import functional
 
 from ..cascade.muon import Muon
 from ..job import Job, say
-from .crops import crops_of, poses_of, shaken
+from .crops import crops_of, poses_of, shaken, varied
 from .network import Network, best_texts, same, text_losses
 from .styles import NEW_ROW, UNKNOWN
 from .tiles import Tile, filmed, rendered_tile
 
-_BATCH, _STEPS = 48, 250  # of a round
-_USES = 3  # of each rendered tile, through different corners
-_REAL_SHARE, _MOST_REAL_USES = 0.25, 20  # in a round
-_MISPLACED = 0.015  # the share of crops that miss a part of their plate
+_BATCH, _STEPS = 48, 500  # of a round
+_USES = 5  # of each rendered tile, through different corners
+_REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
+_MISPLACED = 0.02  # the share of crops that miss a part of their plate
 _WARM_UP = 60  # steps
-_SURELY_MISLABELLED = 9.0  # a loss, in nats
+_SURELY_MISLABELLED = 7.0  # a loss, in nats
 
 
 def learn(
@@ -32,7 +32,7 @@ def learn(
 ) -> None:
     matrices = [layer.weight for layer in network.layers[1:]]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    optimisers = [Muon(matrices, {"decay": 0.08}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
+    optimisers = [Muon(matrices, {"decay": 0.05}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
     parts: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     done = 0
     if saved := job.restore("network"):
@@ -71,13 +71,11 @@ def _loss(rng: Generator, network: Network, tiles: list[Tile], sceptical: bool) 
     """Also gives the share that is read right. If `sceptical`, real labels that seem surely wrong stop counting."""
     poses, texts = shaken(rng, poses_of(tiles)), [tile.text for tile in tiles]
     for index in np.flatnonzero(rng.random(len(tiles)) < _MISPLACED):
-        lost = rng.uniform(0.28, 0.5)
+        lost = rng.uniform(0.25, 0.5)
         poses[index, 0] += rng.choice((-0.5, 0.5)) * lost * poses[index, 1]
         poses[index, 1] *= 1 - lost
         texts[index] = None
-    crops = crops_of(tiles, poses)
-    crops[::4] = 127 - crops[::4]
-    rows, doubts = network(crops)
+    rows, doubts = network(varied(rng, crops_of(tiles, poses, network.lens)))
 
     # A rendered plate of one row is read in the lower; a real label does not say where its rows part.
     targets = [t if tile.real or NEW_ROW in t else NEW_ROW + t for tile in tiles for t in [tile.text or ""]]

@@ -11,9 +11,10 @@ from ...errors import ModelError
 from ..cascade.model import CROP_MEAN
 from ..layers import as_numpy
 from ..records import Filters, floats, ints, model_file, read_header
-from .crops import HEIGHT, REACH, WIDTH
-from .network import SHAPE, UNIT, Network
+from .crops import Lens
+from .network import UNIT, WINDOWS, Network
 
+_OTHER_SHAPE = "--from: that reader's network has another shape than this lpd trains"
 _ROUNDING = 0.5  # the core cuts off each output's fraction
 
 
@@ -25,12 +26,13 @@ def reader_file(network: bytes, weights: Sequence[float], threshold: float) -> b
 @torch.no_grad()
 def network_record(network: Network, crops: np.ndarray) -> bytes:
     """Folds the batch norms away, and scales each channel so that its peak on `crops` is 127."""
-    parts, steps = [ints(WIDTH, HEIGHT), floats(*REACH, 0, 0), ints(len(SHAPE))], np.array([1 / UNIT])
+    width, height, reach = network.lens
+    parts, steps = [ints(width, height), floats(*reach, 0, 0), ints(len(WINDOWS))], np.array([1 / UNIT])
     for index, (layer, outputs) in enumerate(zip(network.layers, network.activations(crops))):
         offset = 0 if index else CROP_MEAN
         filters, steps = layer.scaled(outputs, steps, offset)
-        if index < len(SHAPE) - 2:
-            parts.append(ints(*SHAPE[index][1].stride[::-1]) if index else ints(1, 1))
+        if index < len(WINDOWS) - 2:
+            parts.append(ints(*WINDOWS[index].stride[::-1]) if index else ints(1, 1))
         parts.append(Filters(filters.weights, filters.biases + _ROUNDING).record(offset))
     head = Filters(as_numpy(network.head.weight) * steps, as_numpy(network.head.bias))
     return b"".join([*parts, head.record()])
@@ -38,19 +40,23 @@ def network_record(network: Network, crops: np.ndarray) -> bytes:
 
 def read_network(model: bytes) -> Network:
     """The network that a checked model file holds, ready to be trained further."""
-    fields, network = read_header(model)[1], Network(normalised=False)
+    fields = read_header(model)[1]
     fields.floats(3)
-    size, _lens, (count,) = fields.ints(2), fields.floats(4), fields.ints(1)
+    (width, height), (across, down, *_), (count,) = fields.ints(2), fields.floats(4), fields.ints(1)
     values: dict[str, np.ndarray] = {}
     for index in range(count):
         fields.ints(2 * (index < count - 2))
         filters = fields.filters()
         biases = filters.biases - _ROUNDING + (0 if index else CROP_MEAN * filters.weights.sum(1))
         values |= {f"body.{index}.weight": filters.weights, f"body.{index}.bias": biases / UNIT}
+    if count != len(WINDOWS):
+        raise ModelError(_OTHER_SHAPE)
+    counts = [len(values[f"body.{index}.bias"]) for index in range(count)]
+    network = Network(Lens(width, height, (across, down)), counts, normalised=False)
     head, outputs = fields.filters(), network.head.out_features
     values |= {"head.weight": UNIT * head.weights[:outputs], "head.bias": head.biases[:outputs]}
     shapes = {name: tuple(value.shape) for name, value in network.state_dict().items()}
-    if size != [WIDTH, HEIGHT] or shapes != {name: value.shape for name, value in values.items()}:
-        raise ModelError("--from: that reader's network has another shape than this lpd trains")
+    if shapes != {name: value.shape for name, value in values.items()}:
+        raise ModelError(_OTHER_SHAPE)
     network.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
     return network

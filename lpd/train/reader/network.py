@@ -12,34 +12,36 @@ from torch.nn import functional
 
 from ..cascade.model import CROP_MEAN
 from ..layers import Layer, Window
+from .crops import Lens
 from .styles import NEW_ROW, UNKNOWN
 
 CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN  # the first is CTC's blank
 UNIT = 32  # of the crop's levels, for one of PyTorch's
 _SAME = str.maketrans("OI", "01", NEW_ROW)
 _NEVER = -40.0  # a log-probability
-# The outputs and the window of each layer. The last sees each column beside the mean of all columns.
-SHAPE = (
-    (16, Window((4, 4), (2, 2))),
-    (32, Window((3, 3), (2, 2), (1, 1))),
-    (32, Window((3, 3), (1, 1), (1, 1))),
-    (64, Window((3, 3), (2, 1), (1, 1))),
-    (64, Window((3, 3), (1, 1), (1, 1))),
-    (96, Window((5, 1))),
-    (128, Window((1, 3), (1, 1), (0, 1))),
+# The last layer sees each column beside the mean of all columns.
+WINDOWS = (
+    Window((4, 4), (2, 2)),
+    Window((3, 3), (2, 2), (1, 1)),
+    Window((3, 3), (1, 1), (1, 1)),
+    Window((3, 3), (2, 1), (1, 1)),
+    Window((3, 3), (1, 1), (1, 1)),
+    Window((5, 1)),
+    Window((1, 3), (1, 1), (0, 1)),
 )
+_OUTPUTS = 16, 32, 32, 64, 64, 128, 128
 
 
 class Network(nn.Module):
-    def __init__(self, normalised: bool = True) -> None:
+    def __init__(self, lens: Lens, outputs: Sequence[int] = _OUTPUTS, normalised: bool = True) -> None:
         super().__init__()
-        channels = [1, *(outputs for outputs, _ in SHAPE[:-2]), 2 * SHAPE[-2][0]]
+        self.lens = lens
         self.layers = [
-            Layer(inputs * window.size[0] * window.size[1], outputs, window, normalised and inputs > 1)
-            for inputs, (outputs, window) in zip(channels, SHAPE)
+            Layer(inputs * window.size[0] * window.size[1], count, window, normalised and inputs > 1)
+            for inputs, count, window in zip([1, *outputs[:-2], 2 * outputs[-2]], outputs, WINDOWS)
         ]
         self.body = nn.ModuleList(self.layers)
-        self.head = nn.Linear(SHAPE[-1][0], 2 * len(CLASSES) + 1)  # two rows' classes, and the column's doubt
+        self.head = nn.Linear(outputs[-1], 2 * len(CLASSES) + 1)  # two rows' classes, and the column's doubt
         with torch.no_grad():
             self.head.weight.mul_(0.3)
             self.head.bias[[0, len(CLASSES), -1]] = torch.tensor([6.0, 4.5, -3.0])

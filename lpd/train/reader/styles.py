@@ -10,25 +10,36 @@ from ..render import Style, random_style
 from ..render.chance import chance, integer, pick, uniform
 from ..render.lettering import SCRIPTS, spell
 from ..render.styles import BLACK, BLUE, GREEN, ORANGE, RED, SKY, YELLOW, Panel, Text
+from .dies import random_dies
 
 UNKNOWN, NEW_ROW = "?", "\n"
 _LARGE, _SMALL = 0.6, 0.52  # of the tallest text's height; between them nobody could say which it is
 _PROVINCE = re.compile(f"^[{SCRIPTS['c'].letters}](?=[A-Z])")  # China's, which people leave out of lists
-_NUMBERS = "@@@ ###|@@@-####|@@@ ####|#@@@###|@@ #### @@@|@ #### @@|@@@-###-@|@@#*@#@|???????|??????|?? ?????|@@@@@@@"
+_NUMBERS = (
+    "@@@ ###|@@@*###|@@@-####|@@@ ####|#@@@###|@@@-###-@|@@#*@#@|???????|??????|?? ?????|???*????|???-???|@@@@@@@"
+    "|@@@@@@|@@@@ @@@|@@@@@@@@|### @@@|@@@#@##"
+)
+_SPREAD = "@  ####  @@@|@@ #### @@@|@    ####    @@|@@  ####  @@|@   ###   @@@|?   ????   ?|@@ ## @@ ####"
 _PRINT = "##.##|## . ##|##-##|@@@@@@|@@@@@@@@@@@|@@@@@@ @.@.|@llllllll|@@ - @@@@@@@@|@ll @llll @llll|@@@ @@@@"
+_CONFUSED = "QQQDDOBGMW"
 _STICKERS = (RED, BLUE, YELLOW, GREEN, ORANGE, SKY, BLACK)
 
 
 def reader_style(rng: Generator) -> tuple[Style, str]:
     """A style, and its text with UNKNOWN for each letter of another script."""
     while True:
-        if chance(rng, 0.3):
-            style = _with_small_print(rng)
+        choice = rng.random()
+        if choice < 0.09:
+            style = _harder(rng, _dated(rng))
+            text = text_of(style._replace(texts=style.texts[:1]))
         else:
-            style = random_style(rng, pick(rng, (None,) * 7 + ("european", "mercosur", "motorcycle")))
-        text = text_of(style)
+            families = (None,) * 6 + ("european", "european", "mercosur", "mercosur", "motorcycle")
+            style = _harder(rng, _with_small_print(rng) if choice < 0.44 else random_style(rng, pick(rng, families)))
+            text = text_of(style)
         if text and (UNKNOWN not in text or chance(rng, 0.5)):
-            return style, text
+            if chance(rng, 0.6):
+                style = style._replace(face=style.face._replace(dies=random_dies(rng)))
+            return style._replace(gap=integer(rng, 2, 7)), text
 
 
 def text_of(style: Style) -> str | None:
@@ -48,6 +59,15 @@ def text_of(style: Style) -> str | None:
     return None if len(rows) > 2 or re.search("[a-z]", whole) else re.sub("[^A-Z0-9\n]", UNKNOWN, whole)
 
 
+def _harder(rng: Generator, style: Style) -> Style:
+    """With more of the letters that are most often misread."""
+
+    def swapped(letter: re.Match[str]) -> str:
+        return pick(rng, _CONFUSED) if chance(rng, 0.12) else letter[0]
+
+    return style._replace(texts=tuple(text._replace(text=re.sub("[A-Z]", swapped, text.text)) for text in style.texts))
+
+
 def _height(text: Text) -> float:
     return text.box[3] - text.box[1]
 
@@ -55,9 +75,9 @@ def _height(text: Text) -> float:
 def _with_small_print(rng: Generator) -> Style:
     """One row among dates, names, stacked letters and stickers."""
     style = random_style(rng, pick(rng, ("american", "american", "australian")))
-    height = uniform(rng, 0.38, 0.6)
-    top = uniform(rng, 0.07, 0.9 - height)
-    left, right, bottom = uniform(rng, 0.03, 0.12), uniform(rng, 0.88, 0.97), top + height
+    height = uniform(rng, 0.38, 0.66)
+    top = (1 - height) * uniform(rng, 0.25, 0.75)
+    left, right, bottom = uniform(rng, 0.02, 0.1), uniform(rng, 0.9, 0.98), top + height
     texts, panels = [], []
     for start, end in ((0.04, top - 0.03), (bottom + 0.03, 0.96)):
         size = min(end - start, height * uniform(rng, 0.22, 0.5))
@@ -75,4 +95,18 @@ def _with_small_print(rng: Generator) -> Style:
             texts.append(Text(spell(rng, "@"), (x, y, x + 0.06, y + 0.82 * height / count)))
     number = Text(spell(rng, _NUMBERS), (left, top, right, bottom))
     aspect = pick(rng, (2, 2, 2, 2.9, 3.1)) * uniform(rng, 0.92, 1.08)
-    return style._replace(aspect=aspect, texts=(number, *texts), panels=tuple(panels))
+    holder = "rim" if style.holder == "dealer" and (top < 0.17 or bottom > 0.82) else style.holder
+    return style._replace(aspect=aspect, texts=(number, *texts), panels=tuple(panels), holder=holder)
+
+
+def _dated(rng: Generator) -> Style:
+    """Groups spread from rim to rim, over a month and a year that may be nearly as large."""
+    style = random_style(rng, "australian")
+    top, height, margin = uniform(rng, 0.07, 0.18), uniform(rng, 0.32, 0.52), uniform(rng, 0.02, 0.06)
+    size = min(height * uniform(rng, 0.35, 0.8), 0.86 - top - height)
+    x, y, half = pick(rng, (0.5, 0.74)), uniform(rng, top + height + 0.07, 0.94 - size), uniform(rng, 0.1, 0.2)
+    number = Text(spell(rng, _SPREAD), (margin, top, 1 - margin, top + height))
+    date = Text(spell(rng, "0#-2#|1#-2#|0# . ##|##*##"), (x - half, y, x + half, y + size))
+    band = Panel((0, y - 0.04, x - half - 0.02, 1), None)
+    aspect = uniform(rng, 2.4, 3.5)
+    return style._replace(aspect=aspect, texts=(number, date), panels=(band,) if chance(rng, 0.2) else ())

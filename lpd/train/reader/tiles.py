@@ -22,9 +22,10 @@ from ..render.sprites import luma_image
 from ..render.views import rotation
 from .styles import UNKNOWN, reader_style
 
-_AROUND = np.array([0.16, 0.3])  # what a tile holds beyond each side, in the plate's width and height
+_AROUND = np.array([0.24, 0.36])  # what a tile holds beyond each side, in the plate's width and height
 _MOST_WIDTH, _MOST_HEIGHT = 170, 64  # of a real plate in its tile
 _MOST_BACKDROPS = 300
+_LEGIBLE, _ILLEGIBLE_KEPT = 0.72, 0.2  # a correlation of edges, and a share
 
 
 class Tile(NamedTuple):
@@ -77,7 +78,7 @@ def backdrops(rng: Generator, pictures: Sequence[Picture]) -> list[Image.Image]:
 
 def filmed(rng: Generator, tile: Tile) -> Tile:
     """A real tile through a worse camera."""
-    scale = min(1.0, log_uniform(rng, 60, 220) / sides(tile.corners)[0])
+    scale = min(1.0, log_uniform(rng, 70, 220) / sides(tile.corners)[0])
     size = np.maximum(np.rint(np.multiply(tile.pixels.shape[::-1], scale)), 16).astype(int)
     pixels = np.asarray(Image.fromarray(tile.pixels).resize(size.tolist(), Image.Resampling.HAMMING), np.float32)
     corners = tile.corners * size / tile.pixels.shape[::-1]
@@ -86,7 +87,7 @@ def filmed(rng: Generator, tile: Tile) -> Tile:
 
 def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
     """Mostly a plate; else a blank one, a decoy or a piece of a street."""
-    size, choice = log_uniform(rng, 29, 80) if chance(rng, 0.93) else uniform(rng, 16, 29), rng.random()
+    size, choice = log_uniform(rng, 42, 84) if chance(rng, 0.85) else uniform(rng, 20, 42), rng.random()
     sprite: Sprite | None = None
     text = None
     if choice < 0.94:
@@ -103,7 +104,10 @@ def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
     if sprite:
         slope = uniform(rng, -0.4, 0.4) * rng.random(), uniform(rng, -0.4, 0.4) * rng.random()
         paste(pixels, sprite, corners, Light(uniform(rng, 0, 60), uniform(rng, 140, 270), slope), uniform(rng, 1, 1.8))
-    if size > 40 and chance(rng, 0.4):
+    if chance(rng, 0.25):  # artwork, dirt and reflections
+        clutter = _backdrop(rng, pick(rng, behind), width, height)
+        pixels += (clutter - clutter.mean()) * pixels.std() / (clutter.std() + 8) * uniform(rng, 0.1, 0.45)
+    if size > 50 and chance(rng, 0.35):
         _reweigh(rng, pixels)
     if text and chance(rng, 0.025):
         pixels, text = _cut(rng, pixels, corners), None
@@ -139,4 +143,18 @@ def _cut(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
 
 
 def _photograph(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    return photograph(rng, pixels, [Mark(corners, Kind.EXACT)], True, whole=True).pixels
+    """Mostly takes again a picture that has lost its strokes: a few teach doubt, but many would teach guessing."""
+    while True:
+        taken = photograph(rng, pixels, [Mark(corners, Kind.EXACT)], True, whole=True).pixels
+        before, after = _edges(pixels), _edges(taken)
+        if np.vdot(before, after) ** 2 >= _LEGIBLE**2 * np.vdot(before, before) * np.vdot(after, after):
+            return taken
+        if chance(rng, _ILLEGIBLE_KEPT):
+            return taken
+
+
+def _edges(pixels: np.ndarray) -> np.ndarray:
+    """Of the upright strokes in the middle of a tile."""
+    height, width = pixels.shape
+    middle = pixels[height // 3 : -height // 3, width // 4 : -width // 4].astype(np.float32)
+    return np.asarray(middle[:, 2:] - middle[:, :-2])

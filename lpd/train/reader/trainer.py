@@ -10,13 +10,13 @@ import torch
 from ..job import Job, say
 from ..records import read_header
 from .calibration import calibrated, guesses
-from .crops import crops_of, poses_of
+from .crops import Lens, crops_of, poses_of
 from .learning import learn
 from .model import network_record, read_network, reader_file
 from .network import Network
 from .tiles import backdrops, filmed, real_tiles, rendered_tile
 
-_STEPS, _RATE = 10_000, 6e-3
+_STEPS, _RATE = 24_000, 1e-2
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
 THRESHOLD = 0.9
@@ -27,14 +27,14 @@ def train(job: Job) -> bytes:
     torch.manual_seed(job.seed)
     real, behind = real_tiles(job.pictures), backdrops(job.rng("backdrops"), job.pictures)
     say(f"{len(real)} real plates have a text")
-    network = read_network(job.base) if job.base else Network()
+    network = read_network(job.base) if job.base else Network(Lens())
     steps, rate = (_ADAPTING_STEPS, _ADAPTING_RATE) if job.base else (_STEPS, _RATE)
     learn(job, network, real, behind, job.scaled(steps), rate)
 
     rng, val = job.rng("calibration"), real_tiles(job.val)
     rendered = [rendered_tile(rng, behind) for _ in range(min(job.scaled(5 * _RENDERED, 50), _RENDERED))]
     usual = rendered[:400] + real[:: len(real) // 200 + 1]
-    record = network_record(network, crops_of(usual, poses_of(usual)))
+    record = network_record(network, crops_of(usual, poses_of(usual), network.lens))
     if job.base and not val:  # its own score knows real plates, and one fitted to rendered ones would not
         threshold, fields = read_header(job.base)
         return reader_file(record, fields.floats(3), threshold)

@@ -21,26 +21,37 @@ from ..render.scene import sides
 from .tiles import corners_of
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels
-_LEAST_CONFIDENCE = 0.93
+_LEAST_CONFIDENCE = 0.8  # of each character
 _HEIGHT, _PAD = 64, 16  # of what the text finder is shown
 _SMALL_PRINT = 0.7  # of the tallest line's height
+_DATE = re.compile(r"(0\d|1[0-2])\W?[12]\d")  # a month and a year under the number, in print nearly as large
 
 
 def transcribe(ocr: Any, picture: np.ndarray, corners: np.ndarray) -> str | None:
     width, height = sides(corners)
-    plate = crop(picture, corners.tolist(), "rgb", size=(round(_HEIGHT * min(width / height, 4)), _HEIGHT))
+    aspect = min(max(width / height, 3), 4)  # narrow lettering is read better when widened
+    plate = crop(picture, corners.tolist(), "rgb", size=(round(_HEIGHT * aspect), _HEIGHT))
     plate = np.pad(plate[..., ::-1], ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge")
     found = ocr.text_det(plate)[0]
     if found is None or not len(found):
         return None
-    tallest = max(sides(line)[1] for line in found)
-    lines = [line for line in ocr.sorted_boxes(found) if sides(line)[1] > _SMALL_PRINT * tallest]
-    if np.ptp(np.array(lines)[..., 0]) < 0.65 * (plate.shape[1] - 2 * _PAD):  # it missed a part
-        return None
-    reads = ocr.text_rec(ocr.get_crop_img_list(plate, lines))[0]
-    text = re.sub(r"[\W_]", "", "".join(read[0] for read in reads))
-    sure = min(read[1] for read in reads) >= _LEAST_CONFIDENCE
+    reads = ocr.text_rec(ocr.get_crop_img_list(plate, _rows(found, plate.shape[1])), return_word_box=True)[0]
+    reads = reads[:1] + [read for read in reads[1:] if not _DATE.fullmatch(read[0].replace(" ", ""))]
+    letters = [pair for line, _, details in reads for pair in zip(line, details[-1]) if pair[0].isalnum()]
+    text, sure = "".join(letter for letter, _ in letters), all(chance >= _LEAST_CONFIDENCE for _, chance in letters)
     return text if sure and re.fullmatch("[A-Z0-9]{5,10}", text) else None
+
+
+def _rows(lines: np.ndarray, width: int) -> list[np.ndarray]:
+    """The large lines from the top, each drawn out to both ends of the plate: the finder misses lone letters."""
+    tallest, ends = max(sides(line)[1] for line in lines), np.array([_PAD - 2, width - _PAD + 2])
+    rows: list[tuple[np.ndarray, float]] = []  # the height of its middle at each end, and half its thickness
+    for line in sorted(lines, key=lambda line: -sides(line)[0]):
+        (x, y), (run, rise), height = line.mean(0), line[1] - line[0], sides(line)[1]
+        if height > _SMALL_PRINT * tallest and all(abs(np.interp(x, ends, ys) - y) > height / 2 for ys, _ in rows):
+            rows.append((y + (ends - x) * rise / run, height / 2))
+    rows.sort(key=lambda row: row[0].mean())
+    return [np.stack([[*ends, *ends[::-1]], [*ys - half, *ys[::-1] + half]], 1).astype(np.float32) for ys, half in rows]
 
 
 def _open_ocr() -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import string
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +17,7 @@ from .sprites import Colour
 
 FONT_FOLDER = Path("/usr/share/fonts")
 CAPITAL = 32  # height of a cached capital, in pixels
-_HEADROOM = 13
+HEADROOM = 13
 
 PLATE_FONTS = """RG2014B.ttf RG2014C.ttf RG2014D.ttf RG2014E.ttf RG2014EM.ttf OSP-DIN.ttf osifont.ttf routed-gothic.ttf
     routed-gothic-narrow.ttf OCRB.otf B612Mono-Bold.otf B612Mono-Regular.otf RobotoCondensed-Bold.ttf
@@ -65,6 +65,7 @@ class Face(NamedTuple):
     font: Path | None = None
     stroke: int = 0  # pixels of extra weight
     variant: int = 0  # which of another script's fonts goes with it
+    dies: Callable[[str], np.ndarray | None] | None = None  # gives masks that take the place of the font's
 
 
 @cache
@@ -99,8 +100,8 @@ def _font(path: Path | None, reference: str) -> tuple[ImageFont.FreeTypeFont, fl
 @cache
 def _glyph(path: Path | None, stroke: int, reference: str, letter: str) -> np.ndarray:
     font, top = _font(path, reference)
-    cell = Image.new("L", (3 * CAPITAL, CAPITAL + 2 * _HEADROOM))
-    ImageDraw.Draw(cell).text((CAPITAL // 2, _HEADROOM - top), letter, 255, font, stroke_width=stroke)
+    cell = Image.new("L", (3 * CAPITAL, CAPITAL + 2 * HEADROOM))
+    ImageDraw.Draw(cell).text((CAPITAL // 2, HEADROOM - top), letter, 255, font, stroke_width=stroke)
     left, _, right, _ = cell.getbbox() or (0, 0, CAPITAL // 3, 0)
     # Narrow figures keep most of their pitch, as on plates and clocks.
     slack = max(0, CAPITAL // 2 - (right - left)) // 2 if letter in "1I١ا" else 0
@@ -110,12 +111,14 @@ def _glyph(path: Path | None, stroke: int, reference: str, letter: str) -> np.nd
 @cache
 def _emblem() -> np.ndarray:
     """What `*` stands for: a seal or a coat of arms between two groups."""
-    cell = Image.new("L", (CAPITAL // 2, CAPITAL + 2 * _HEADROOM))
-    ImageDraw.Draw(cell).ellipse((1, _HEADROOM + CAPITAL // 4, cell.width - 2, _HEADROOM + CAPITAL * 3 // 4), 150)
+    cell = Image.new("L", (CAPITAL // 2, CAPITAL + 2 * HEADROOM))
+    ImageDraw.Draw(cell).ellipse((1, HEADROOM + CAPITAL // 4, cell.width - 2, HEADROOM + CAPITAL * 3 // 4), 150)
     return np.asarray(cell)
 
 
 def _letter(face: Face, letter: str) -> np.ndarray:
+    if face.dies and (mask := face.dies(letter)) is not None:
+        return mask
     if letter == "*":
         return _emblem()
     script = _SCRIPT_OF.get(letter)
@@ -129,7 +132,7 @@ def _letter(face: Face, letter: str) -> np.ndarray:
 
 def line(face: Face, text: str, gap: int = 3) -> Image.Image:
     """A mask of the text, cropped to its ink, with `gap` pixels between letters."""
-    space = np.zeros((CAPITAL + 2 * _HEADROOM, gap), np.uint8)
+    space = np.zeros((CAPITAL + 2 * HEADROOM, gap), np.uint8)
     parts = []
     for letter in text:
         parts.append(_letter(face, letter))
