@@ -3,10 +3,15 @@
 #include "cascade/cascade_explain.h"
 #include "core/numbers.h"
 
+#include <string.h>
+
 enum {
     VGA_WINDOWS = 37000,
-    PATIENCE_PER_PLATE = 4, /* won back: where there is one plate there may be more */
-    JUDGE_COST = 2,         /* a proposal that the judge turns down counts as this many failures */
+    /* What a proposal costs in patience, by the refiner that turns it down. */
+    SIEVE_COST = 1,
+    SCOUT_COST = 4,
+    JUDGE_COST = 8,
+    PATIENCE_PER_PLATE = 16, /* won back: where there is one plate there may be more */
     MOST_LOOKS = 3,
     CROWD = 3 /* after this many plates, a clear one gets a single look */
 };
@@ -18,7 +23,7 @@ enum {
 typedef struct {
     lpd_pyramid pyramid;
     lpd_proposals proposals;
-    lpd_buffer scout, judge;
+    lpd_buffer sieve, scout, judge;
 } workspace;
 
 static void read_cascade(void *model, lpd_reader *reader) {
@@ -34,6 +39,11 @@ static void read_cascade(void *model, lpd_reader *reader) {
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
     lpd_refiner_read(&cascade->judge, reader);
+    if (reader->version < 3 || !lpd_read_int(reader, 0, 1))
+        return;
+    cascade->sieve_floor = lpd_read_float(reader, -100, 100);
+    lpd_refiner_read(&cascade->sieve, reader);
+    lpd_require(reader, !memcmp(&cascade->sieve.lens, &cascade->scout.lens, sizeof(lpd_lens)));
 }
 
 lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
@@ -101,12 +111,29 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
     return lpd_plate_from_corners(last.corners, is_clockwise(&pose) ? sigmoid(margin) : -1);
 }
 
+/* Gives what the proposal cost in patience, or 0 if it is one for the judge. */
+static int32_t scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
+                     const lpd_proposal *proposal, lpd_verdict *verdict) {
+    const lpd_lens *lens = &cascade->scout.lens;
+    lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->scout.data);
+    float votes = cascade->vote_worth * (float)proposal->score;
+    if (cascade->sieve.layer_count) {
+        memcpy(work->sieve.data, work->scout.data, (size_t)(lens->width * lens->height));
+        *verdict = lpd_refine(&cascade->sieve, kernels, &pose, work->sieve.data);
+        if (verdict->margin + votes < cascade->sieve_floor)
+            return SIEVE_COST;
+    }
+    *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
+    return verdict->margin + votes >= cascade->scout_floor ? 0 : SCOUT_COST;
+}
+
 static lpd_status search(const void *model, void *memory, const lpd_request *request,
                          lpd_plates *found) {
     const lpd_cascade *cascade = model;
     const lpd_kernels *kernels = request->kernels;
     workspace *work = memory;
-    if (!lpd_reserve(&work->scout, (size_t)cascade->scout.scratch_size) ||
+    if (!lpd_reserve(&work->sieve, (size_t)max_int(cascade->sieve.scratch_size, 1)) ||
+        !lpd_reserve(&work->scout, (size_t)cascade->scout.scratch_size) ||
         !lpd_reserve(&work->judge, (size_t)cascade->judge.scratch_size) ||
         lpd_cascade_pyramid(&work->pyramid, kernels, &request->image, request->min_size,
                             request->max_size) ||
@@ -117,23 +144,19 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         lpd_cascade_show_scan(request, &work->pyramid, &work->proposals);
 
     float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
-    int32_t patience = (int32_t)((float)cascade->first_patience * breadth);
-    int32_t full = (int32_t)((float)cascade->patience * breadth);
+    int32_t patience = SCOUT_COST * (int32_t)((float)cascade->first_patience * breadth);
+    int32_t full = SCOUT_COST * (int32_t)((float)cascade->patience * breadth);
     lpd_proposal proposal;
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
         if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
             continue;
-        lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, &cascade->scout.lens, &proposal,
-                                          work->scout.data);
-        lpd_verdict verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
-        int passed =
-            verdict.margin + cascade->vote_worth * (float)proposal.score >= cascade->scout_floor;
+        lpd_verdict verdict;
+        int32_t cost = scout(cascade, work, kernels, &proposal, &verdict);
         if (request->observer)
-            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, passed);
-        if (!passed) {
-            patience--;
+            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, !cost);
+        patience -= cost;
+        if (cost)
             continue;
-        }
         lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (request->observer)
@@ -151,6 +174,7 @@ static void release(void *memory) {
     workspace *work = memory;
     lpd_release(&work->pyramid.memory);
     lpd_proposals_release(&work->proposals);
+    lpd_release(&work->sieve);
     lpd_release(&work->scout);
     lpd_release(&work->judge);
 }

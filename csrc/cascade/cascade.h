@@ -1,5 +1,6 @@
-/* The default pipeline. Ferns propose; a cheap refiner, the scout, turns most proposals down and
- * finds the pose of the rest; a stronger one, the judge, looks at those straightened. */
+/* The default pipeline. Ferns propose, and three refiners follow, each several times the cost of
+ * the one before. The sieve turns most proposals down; the scout turns down most of the rest, and
+ * finds the pose of the others; the judge looks at those straightened. */
 #ifndef LPD_CASCADE_H
 #define LPD_CASCADE_H
 
@@ -7,15 +8,17 @@
 #include "cascade/refiner.h"
 
 typedef struct {
-    /* Failed proposals after which a search of 640x480 pixels ends: before any plate is found, and
-     * after. */
+    /* The scout's refusals after which a search of 640x480 pixels ends: before any plate is found,
+     * and after. */
     int32_t first_patience, patience;
-    float vote_worth;  /* what one of a proposal's votes adds to the scout's margin at its floor */
-    float scout_floor; /* the least of that sum with which a proposal reaches the judge */
+    float vote_worth;  /* what each of a proposal's votes adds to a margin at a floor */
+    float scout_floor; /* the least of the scout's sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
+    float sieve_floor; /* as the scout's */
     lpd_proposer proposer;
     lpd_refiner scout, judge;
+    lpd_refiner sieve; /* of the scout's crops; a model may go without, and then it has no layers */
 } lpd_cascade;
 
 extern const lpd_method lpd_cascade_method;

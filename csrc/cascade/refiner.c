@@ -6,14 +6,16 @@ enum { CORNER_OUTPUTS = 8 };
 
 void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
     lpd_tensor t = lpd_lens_read(&refiner->lens, reader);
+    int magnitudes = reader->version > 2 && lpd_read_int(reader, 0, 1);
     int32_t count = refiner->layer_count = lpd_read_int(reader, 2, LPD_MAX_LAYERS);
     for (int32_t i = 0; i < count; i++) {
         if (i == count - 1)
             t = (lpd_tensor){t.at, 1, 1, t.width * t.height * t.channels, {0, 0}};
         /* A layer reads 3x3 pixels of a tensor with a border, and one pixel of one without. */
-        int32_t side = 1 + 2 * t.border.x, stride = lpd_read_int(reader, 1, 1 + t.border.x);
+        int32_t side = 1 + 2 * t.border.x, stride = lpd_read_int(reader, 1, 2);
         int32_t border = i < count - 2;
-        lpd_layer_shape shape = {{side, side}, {stride, stride}, {border, border}, 0};
+        lpd_layer_shape shape = {
+            {side, side}, {stride, stride}, {border, border}, .magnitudes = magnitudes && i == 0};
         t = lpd_layer_read(&refiner->layers[i], reader, t, shape);
         if (reader->status)
             return;

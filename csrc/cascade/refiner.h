@@ -1,6 +1,5 @@
 /* A small int8 network that turns a crop into features, from which come a plate's four corners and
- * an SVM's verdict. Its layers are a 4x4 convolution at stride 2, 3x3 convolutions, and one dense.
- */
+ * an SVM's verdict. Its layers are a 4x4 convolution, 3x3 convolutions, and one dense. */
 #ifndef LPD_REFINER_H
 #define LPD_REFINER_H
 

@@ -4,7 +4,7 @@
 
 #include "core/method.h"
 
-#define LPD_FORMAT_VERSION 2
+#define LPD_FORMAT_VERSION 3
 
 struct lpd_model {
     const lpd_method *method;

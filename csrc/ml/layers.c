@@ -47,7 +47,7 @@ lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
     int32_t *table = lpd_reader_allocate(reader, (size_t)(2 * pixels + groups) * sizeof *table);
     if (!table)
         return in;
-    layer->taps = (lpd_taps){pixels, table, table + pixels, table + 2 * pixels};
+    layer->taps = (lpd_taps){pixels, table, table + pixels, table + 2 * pixels, shape.magnitudes};
     for (int32_t i = 0; i < pixels; i++) {
         int32_t x = i % out.width, y = i / out.width;
         table[i] = lpd_tensor_place(&in, x * stride.x - in.border.x, y * stride.y - in.border.y);

@@ -27,6 +27,7 @@ typedef struct {
     lpd_extent window, stride;
     lpd_extent border; /* of the output */
     int doubled;       /* whether each output pixel leaves room for as many channels again */
+    int magnitudes;    /* see lpd_taps */
 } lpd_layer_shape;
 
 int32_t lpd_tensor_place(const lpd_tensor *tensor, int32_t x, int32_t y);

@@ -161,8 +161,12 @@ OP void store_floats(float out[8], sums s, const float scales[8]) {
     vst1q_f32(out + 4, scaled(s, scales, 1));
 }
 
-OP void store_activations(uint8_t out[8], sums s, const float scales[8]) {
-    int16x8_t shorts = vcombine_s16(vqmovn_s32(vcvtq_s32_f32(scaled(s, scales, 0))),
-                                    vqmovn_s32(vcvtq_s32_f32(scaled(s, scales, 1))));
+OP int16x4_t activated(float32x4_t v, int magnitudes) {
+    return vqmovn_s32(vcvtq_s32_f32(magnitudes ? vaddq_f32(vabsq_f32(v), vdupq_n_f32(0.5f)) : v));
+}
+
+OP void store_activations(uint8_t out[8], sums s, const float scales[8], int magnitudes) {
+    int16x8_t shorts = vcombine_s16(activated(scaled(s, scales, 0), magnitudes),
+                                    activated(scaled(s, scales, 1), magnitudes));
     vst1_u8(out, vmin_u8(vqmovun_s16(shorts), vdup_n_u8(127)));
 }

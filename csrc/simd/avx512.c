@@ -47,8 +47,8 @@ OP void store_floats(float out[8], sums s, const float scales[8]) {
     _mm256_storeu_ps(out, scaled(s, scales));
 }
 
-OP void store_activations(uint8_t out[8], sums s, const float scales[8]) {
-    bytes whole = _mm256_cvttps_epi32(scaled(s, scales));
+OP void store_activations(uint8_t out[8], sums s, const float scales[8], int magnitudes) {
+    bytes whole = ACTIVATED(scaled(s, scales), magnitudes);
     store_eight(out, &whole);
 }
 

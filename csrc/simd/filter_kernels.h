@@ -46,7 +46,8 @@ OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, int32_t 
         sums dots[TILE];
         dot_tile(filters, output, sources, taps->groups, tile, dots);
         for (int i = 0; i < tile; i++)
-            store_activations(out + targets[i] + output, dots[i], filters->scales + output);
+            store_activations(out + targets[i] + output, dots[i], filters->scales + output,
+                              taps->magnitudes);
     }
 }
 

@@ -63,6 +63,7 @@ typedef struct {
     int32_t pixels;
     const int32_t *sources, *targets; /* for each output pixel */
     const int32_t *groups;            /* from a pixel's source to each group of its inputs */
+    int32_t magnitudes;               /* whether outputs lose their sign, and are rounded */
 } lpd_taps;
 
 typedef struct {

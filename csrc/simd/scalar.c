@@ -1,6 +1,8 @@
 /* The one-lane vector operations. They define what every other instruction set must compute. */
 #include "tables.h"
 
+#include <math.h>
+
 /* It runs where there are no vectors, so the compiler's own vectorising only triples its size. */
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("no-tree-vectorize")
@@ -84,11 +86,13 @@ OP void store_floats(float out[8], sums s, const float scales[8]) {
     }
 }
 
-OP void store_activations(uint8_t out[8], sums s, const float scales[8]) {
+OP void store_activations(uint8_t out[8], sums s, const float scales[8], int magnitudes) {
     float scaled[8];
     store_floats(scaled, s, scales);
-    for (int lane = 0; lane < 8; lane++)
-        out[lane] = scaled[lane] < 0 ? 0 : scaled[lane] > 127 ? 127 : (uint8_t)scaled[lane];
+    for (int lane = 0; lane < 8; lane++) {
+        float v = magnitudes ? fabsf(scaled[lane]) + 0.5f : scaled[lane];
+        out[lane] = v < 0 ? 0 : v > 127 ? 127 : (uint8_t)v;
+    }
 }
 
 #include "template.h"

@@ -107,6 +107,9 @@ OP void tally_store(uint16_t *p, tally t, int16_t less, bytes unwanted) {
                 unless(V(unpackhi_epi8)(unwanted, unwanted), V(sub_epi16)(t.high, base)));
 }
 
+#define ROUNDED_MAGNITUDE(v) V(add_ps)(V(andnot_ps)(V(set1_ps)(-0.0f), v), V(set1_ps)(0.5f))
+#define ACTIVATED(v, magnitudes) V(cvttps_epi32)((magnitudes) ? ROUNDED_MAGNITUDE(v) : (v))
+
 /* Eight 32-bit numbers, held to 0..127. */
 OP void store_eight(uint8_t out[8], const bytes *whole) {
     __m128i shorts = _mm_max_epi16(pack_eight(whole), _mm_setzero_si128());

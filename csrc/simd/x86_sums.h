@@ -47,9 +47,9 @@ OP void store_floats(float out[8], sums s, const float scales[8]) {
         V(storeu_ps)(out + 4 * i, SCALED(s, scales, i));
 }
 
-OP void store_activations(uint8_t out[8], sums s, const float scales[8]) {
+OP void store_activations(uint8_t out[8], sums s, const float scales[8], int magnitudes) {
     bytes whole[PARTS];
     for (int i = 0; i < PARTS; i++)
-        whole[i] = V(cvttps_epi32)(SCALED(s, scales, i));
+        whole[i] = ACTIVATED(SCALED(s, scales, i), magnitudes);
     store_eight(out, whole);
 }

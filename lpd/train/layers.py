@@ -30,18 +30,24 @@ class Layer(nn.Module):
         self.bias = None if normalised else nn.Parameter(torch.zeros(outputs))
         self.norm = (nn.BatchNorm2d if window else nn.BatchNorm1d)(outputs, momentum=0.03) if normalised else None
 
+    def matrix(self) -> Tensor:
+        return self.weight
+
     def forward(self, x: Tensor) -> Tensor:
+        return self.signed(x).relu_()
+
+    def signed(self, x: Tensor) -> Tensor:
         if self.window:
-            kernels = self.weight.view(len(self.weight), *self.window.size, -1).permute(0, 3, 1, 2)
+            kernels = self.matrix().view(len(self.weight), *self.window.size, -1).permute(0, 3, 1, 2)
             x = functional.conv2d(x, kernels, self.bias, self.window.stride, self.window.padding)
             x = x.contiguous(memory_format=torch.channels_last)
         else:
-            x = functional.linear(x.permute(0, 2, 3, 1).flatten(1), self.weight, self.bias)
-        return (self.norm(x) if self.norm else x).relu_()
+            x = functional.linear(x.permute(0, 2, 3, 1).flatten(1), self.matrix(), self.bias)
+        return self.norm(x) if self.norm else x
 
     def folded(self) -> tuple[np.ndarray, np.ndarray]:
         if not self.norm:
-            return as_numpy(self.weight), as_numpy(self.bias)
+            return as_numpy(self.matrix()), as_numpy(self.bias)
         gain = as_numpy(self.norm.weight) / np.sqrt(as_numpy(self.norm.running_var) + self.norm.eps)
         return as_numpy(self.weight) * gain[:, None], as_numpy(self.norm.bias) - gain * as_numpy(self.norm.running_mean)
 

@@ -64,7 +64,7 @@ static void draw_filters(int extreme) {
     for (int i = 0; i < 2 * PIXELS + GROUPS; i++)
         table[i] = i / PIXELS == 1 ? i % PIXELS * OUTPUTS : (int32_t)random_below(PITCH);
     filters = (lpd_filters){OUTPUTS, GROUPS, weights, biases, scales};
-    taps = (lpd_taps){PIXELS, table, table + PIXELS, table + 2 * PIXELS};
+    taps = (lpd_taps){PIXELS, table, table + PIXELS, table + 2 * PIXELS, (int32_t)random_below(2)};
 }
 
 static void draw_input(int style) {

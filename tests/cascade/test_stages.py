@@ -1,13 +1,16 @@
 """The cascade's stages against NumPy."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import lpd
 from lpd._native import ffi, lib
 from lpd.frames import image_view
+from lpd.model import read_model
 from lpd.train import boosting
 from lpd.train.cascade.model import Cascade, Lens, Refiner
 from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
@@ -111,8 +114,6 @@ def test_channels(shape):
 
 @pytest.fixture(scope="module")
 def shipped():
-    from lpd.model import read_model
-
     return Cascade.read(read_model("cascade"))
 
 
@@ -218,30 +219,32 @@ def reference_refiner(refiner, crop):
         shape = (x.shape[0] - side) // stride + 1, (x.shape[1] - side) // stride + 1, side, side, x.shape[2]
         return view(x, shape, (stride * x.strides[0], stride * x.strides[1], *x.strides)).reshape(*shape[:2], -1)
 
-    x = windows(crop[..., None], 4, 2)
+    x = windows(crop[..., None], 4, 2 * refiner.layers[0][0])
     for index, (stride, filters) in enumerate(refiner.layers):
         if index == len(refiner.layers) - 1:
             x = x.ravel()
         elif index:
             x = windows(np.pad(x, [(1, 1), (1, 1), (0, 0)]), 3, stride)
-        x = (x @ filters.weights.T + filters.biases).clip(0, 127)
+        x = x @ filters.weights.T + filters.biases
+        x = (abs(x) if refiner.magnitudes and not index else x).clip(0, 127)
     return x, [head.weights @ x + head.biases for head in (refiner.corners, refiner.verdict)]
 
 
-def random_refiner(lens):
+def random_refiner(lens, stride=1, magnitudes=False):
     rng = np.random.default_rng(1)
 
     def filters(outputs, inputs, gain=1.0, bias=30):
         weights = rng.normal(0, gain / inputs**0.5, (outputs, inputs))
         return Filters(weights - weights.mean(1, keepdims=True), rng.normal(bias, bias / 3, outputs))
 
-    pixels = -(-(lens.width // 2 - 1) // 2) * -(-(lens.height // 2 - 1) // 2)
-    layers = (1, filters(16, 16)), (2, filters(32, 144)), (1, filters(16, 288)), (1, filters(32, 16 * pixels))
-    return Refiner(lens, layers, filters(8, 32, 0.01, 0.1), filters(1, 32, 0.1, 1))
+    pixels = -(-(lens.width // 2 - 1) // (2 * stride)) * -(-(lens.height // 2 - 1) // (2 * stride))
+    layers = (stride, filters(16, 16)), (2, filters(32, 144)), (1, filters(16, 288)), (1, filters(32, 16 * pixels))
+    return Refiner(lens, layers, filters(8, 32, 0.01, 0.1), filters(1, 32, 0.1, 1), magnitudes)
 
 
-def test_the_int8_refiner_follows_real_arithmetic():
-    refiner = random_refiner(Lens(32, 20, 1, 1))
+@pytest.mark.parametrize(("stride", "magnitudes"), [(1, False), (1, True), (2, True)])
+def test_the_int8_refiner_follows_real_arithmetic(stride, magnitudes):
+    refiner = random_refiner(Lens(32, 20, 1, 1), stride, magnitudes)
     core = CoreRefiner(refiner)
     for seed in range(3):
         crop = noise(20, 32, seed=seed) // 2
@@ -251,6 +254,17 @@ def test_the_int8_refiner_follows_real_arithmetic():
         assert abs(features - exact).max() < 2.5
         assert look.corners.ravel() == pytest.approx(corners, abs=0.03)
         assert look.margin == pytest.approx(margin.item(), abs=0.3)
+
+
+def test_the_sieve_only_turns_proposals_down(shipped, scene):
+    def plates(sieve, floor=0):
+        return lpd.Detector(replace(shipped, sieve=sieve, sieve_floor=floor).file()).detect(scene)
+
+    sieve = random_refiner(shipped.scout.lens, 2, True)
+    assert plates(sieve, -100) == plates(None) != []
+    assert plates(sieve, 100) == []
+    with pytest.raises(lpd.ModelError):
+        plates(random_refiner(Lens(64, 40, 1, 1)))
 
 
 def test_a_crop_is_straightened_through_its_lens_and_normalised():

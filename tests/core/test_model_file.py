@@ -32,7 +32,7 @@ def replaced(data, at, new):
         (lambda data: data[:-1], "cut off"),
         (lambda data: data + b"\n", "longer than it says"),
         (lambda data: replaced(data, 99, bytes([data[99] ^ 1])), "checksum"),
-        (lambda data: replaced(data, 4, b"\3"), "newer lpd"),
+        (lambda data: replaced(data, 4, b"\x7f"), "newer lpd"),
         (lambda data: resealed(replaced(data, 16, b"future\0\0")), "newer lpd"),
         (lambda data: resealed(replaced(data, 24, struct.pack("<f", np.nan))), "impossible value"),
         (lambda data: resealed(data[:-4]), "impossible value"),
@@ -66,12 +66,12 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
     assert after.score == pytest.approx(before.score, abs=0.01)
 
 
-@pytest.mark.parametrize("method", ["cascade", "texture", "columns"])
-def test_format_version_1_still_opens_and_finds_its_plate(method):
+@pytest.mark.parametrize(("name", "version"), [("cascade", 1), ("texture", 1), ("columns", 1), ("cascade-2", 2)])
+def test_older_formats_still_open_and_find_their_plate(name, version):
     """These small models are never trained again: they stand for the files that users have."""
     folder = Path(__file__).parents[1] / "models"
-    assert (folder / f"{method}.lpd").read_bytes()[4] == 1
-    detector = lpd.Detector(folder / f"{method}.lpd")
+    assert (folder / f"{name}.lpd").read_bytes()[4] == version
+    detector = lpd.Detector(folder / f"{name}.lpd")
     (plate,) = detector.detect(folder / "car.png")
-    assert detector.method == method
+    assert name.startswith(detector.method)
     assert iou(plate.box, (57, 71.6, 78, 24.8)) > 0.75

@@ -26,8 +26,9 @@ from .model import Cascade, Refiner
 from .network import Network, geometry_loss
 from .network_trainer import NetworkTrainer
 from .rounds import TrainState, run_rounds
+from .sieve import distil
 
-ROUNDS, STEPS, PEAK_RATE, POOL = 8, 120, 2e-4, 60000
+ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 8, 120, 2e-4, 60000, 800
 NEW_STAGES = 8
 _KEPT_WINDOWS = 0.8  # of those on the site's plates
 # The margins that the site's plates are raised to, and its false boxes lowered to. Lowering costs other plates, so it
@@ -42,7 +43,10 @@ def adapt(job: Job, base: Cascade, stock: Stock, has_plates: bool) -> Cascade:
     state = TrainState(base, _trainer(base.scout, math.inf), _trainer(base.judge, _FALSE_MARGIN))
     mine = partial(_mine, job, stock, has_plates)
     run_rounds(job, state, mine, ROUNDS, job.scaled(STEPS), PEAK_RATE)
-    return state.model()
+    sieve = base.sieve and distil(
+        Network.of(base.sieve), state.scout, job.scaled(SIEVE_STEPS), PEAK_RATE, job.rng("sieve")
+    )
+    return replace(state.model(), sieve=sieve)
 
 
 def _adapt_ferns(job: Job, ferns: np.ndarray, stock: Stock) -> np.ndarray:

@@ -14,11 +14,11 @@ from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, render
 from ..render.scene import bounds, carry, centre, roll_of, sides, size_of
 from .stages import Search
 
-ROUNDS = (2, 6, 14, 26, 42, 60, 80, 100, 120)  # the stages there are after each round of mining
+ROUNDS = (2, 6, 14, 26, 42, 64, 88)  # the stages there are after each round of mining
 # A schedule (a, b) lets a * n ** -b of the plate-free windows survive n stages.
 _MINING_SCHEDULE = 0.4, 1.0
 # One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
-_SCHEDULES = [(0.05 * 1.6**level, 0.95) for level in range(6)]
+_SCHEDULES = [(0.04 * 1.7**level, 1.0) for level in range(6)]
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
 _WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)
@@ -38,7 +38,7 @@ def train_ferns(job: Job, stock: Stock) -> np.ndarray:
         scenes += _negative_scenes(rng, stock, job.scaled(1100, 40))
         negatives, first = mine_windows(stages, scenes, count, rng), len(stages)
         # Every window meets the first stages, so they are worth a wider search.
-        how = boosting(job, 2400 if total <= 14 else 800)
+        how = boosting(job, 2400 if total <= 14 else 1000)
         stages = grow(stages, positives, negatives, total - first, draw_pairs, rng, how, views)
         shares = _survivors([_MINING_SCHEDULE], total)
         stages["floors"] = floors_keeping(stages, negatives, shares / (shares[first - 1] if first else 1), first)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
-from typing import Any
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -29,6 +28,11 @@ class Lens:
     cubic_y: float = 0
 
 
+def _rounding(layer: int, magnitudes: bool) -> float:
+    """The core rounds magnitudes, and cuts the fraction off every other output."""
+    return 0 if magnitudes and not layer else 0.5
+
+
 @dataclass(frozen=True)
 class Refiner:
     """Real-valued, but scaled so that every activation is from 0 to 127."""
@@ -37,12 +41,13 @@ class Refiner:
     layers: tuple[tuple[int, Filters], ...]  # each with its stride; the first works on patches, the last is dense
     corners: Filters
     verdict: Filters
+    magnitudes: bool = False  # whether the first layer's outputs lose their sign
 
     def record(self) -> bytes:
         lens = astuple(self.lens)
-        parts = [ints(*lens[:2]), floats(*lens[2:]), ints(len(self.layers))]
+        parts = [ints(*lens[:2]), floats(*lens[2:]), ints(self.magnitudes, len(self.layers))]
         for index, (stride, filters) in enumerate(self.layers):
-            rounded = Filters(filters.weights, filters.biases + 0.5)  # the core cuts off the fraction
+            rounded = Filters(filters.weights, filters.biases + _rounding(index, self.magnitudes))
             parts += [ints(stride), rounded.record(0 if index else CROP_MEAN)]
         return b"".join([*parts, self.corners.record(), svm_record(1, 0, self.verdict)])
 
@@ -50,11 +55,13 @@ class Refiner:
     def read(cls, fields: Fields) -> Refiner:
         width, height = fields.ints(2)
         lens = Lens(width, height, *fields.floats(4))
-        stored = [(fields.ints(1)[0], fields.filters()) for _ in range(*fields.ints(1))]
-        layers = tuple((stride, Filters(filters.weights, filters.biases - 0.5)) for stride, filters in stored)
+        magnitudes, layers = fields.version > 2 and fields.ints(1) == [1], []
+        for index in range(*fields.ints(1)):
+            (stride,), filters = fields.ints(1), fields.filters()
+            layers.append((stride, Filters(filters.weights, filters.biases - _rounding(index, magnitudes))))
         corners, _degree, (bias,), vectors = fields.filters(), fields.ints(1), fields.floats(1), fields.filters()
         verdict = Filters(vectors.weights.sum(0, keepdims=True), vectors.biases.sum(keepdims=True) + bias)
-        return cls(lens, layers, corners, verdict)
+        return cls(lens, tuple(layers), corners, verdict, magnitudes)
 
 
 @dataclass(frozen=True)
@@ -62,25 +69,45 @@ class Cascade:
     ferns: np.ndarray
     scout: Refiner
     judge: Refiner
+    sieve: Refiner | None = None
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 16
+    patience: int = 10
     vote_worth: float = 0.01
     scout_floor: float = 0.6
     scout_share: float = 0.28
-    first_patience: int = 36
+    first_patience: int = 24
     size_doubt: float = 32
     neighbour_weight: int = NEIGHBOUR_WEIGHT
+    sieve_floor: float = 0.4
 
     def file(self) -> bytes:
         search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
         search += ints(self.first_patience) + floats(self.size_doubt)
         body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
-        return model_file("cascade", self.threshold, body)
+        sieve = ints(1) + floats(self.sieve_floor) + self.sieve.record() if self.sieve else ints(0)
+        return model_file("cascade", self.threshold, body + sieve)
 
     @classmethod
     def read(cls, data: bytes) -> Cascade:
         threshold, fields = read_header(data)
-        search: list[Any] = [*fields.ints(1), *fields.floats(3)]
-        search += [search[0], 0, 0] if fields.version < 2 else [*fields.ints(1), *fields.floats(1), *fields.ints(1)]
-        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, *search)
+        (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
+        first_patience, size_doubt, neighbour_weight = patience, 0.0, 0
+        if fields.version > 1:
+            (first_patience,), (size_doubt,), (neighbour_weight,) = fields.ints(1), fields.floats(1), fields.ints(1)
+        model = cls(
+            fields.ferns(),
+            Refiner.read(fields),
+            Refiner.read(fields),
+            threshold=threshold,
+            patience=patience,
+            vote_worth=vote_worth,
+            scout_floor=scout_floor,
+            scout_share=scout_share,
+            first_patience=first_patience,
+            size_doubt=size_doubt,
+            neighbour_weight=neighbour_weight,
+        )
+        if fields.version < 3 or fields.ints(1) == [0]:
+            return model
+        return replace(model, sieve_floor=fields.floats(1)[0], sieve=Refiner.read(fields))

@@ -20,20 +20,49 @@ _CORNER_GAIN = 0.25  # corners move little, so their head's steps are scaled dow
 _UNIT_CORNERS = torch.from_numpy(UNIT_CORNERS)
 
 
-class Network(nn.Module):
-    """`shape` is the outputs and the stride of each layer, as the core counts them: the patches' stride is 1."""
+class _PatchLayer(Layer):
+    """The first layer. With `magnitudes`, a filter answers light on dark as it does dark on light.
 
-    def __init__(self, lens: Lens, shape: Sequence[tuple[int, int]], normalised: bool = True) -> None:
+    Neighbouring pixels are nearly alike, so a fresh layer learns in cosines, the finer ones amplified.
+    """
+
+    def __init__(self, outputs: int, step: int, magnitudes: bool, fresh: bool) -> None:
+        super().__init__(16, outputs, Window((4, 4), (step, step)), normalised=False)  # the crop is already
+        order = np.arange(4)
+        waves = np.cos(np.outer(order, order + 0.5) * np.pi / 4) / np.sqrt([[4], [2], [2], [2]])
+        basis = np.kron(waves, waves) * (0.7 + 0.55 * np.add.outer(order, order).reshape(16, 1))
+        self.magnitudes, self._basis = magnitudes, torch.tensor(basis if fresh else np.eye(16), dtype=torch.float32)
+
+    def matrix(self) -> Tensor:
+        return self.weight @ self._basis
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.signed(x).abs() if self.magnitudes else super().forward(x)
+
+
+@torch.no_grad()
+def _passing_on(layer: Layer) -> Layer:
+    """Starts a 3x3 layer near the identity, from where a deep network learns sooner."""
+    taps = layer.weight.mul_(0.5).view(len(layer.weight), 9, -1)
+    taps[:, 4].diagonal().add_(0.8)
+    return layer
+
+
+class Network(nn.Module):
+    """`shape` is the outputs and the stride of each layer, as the core counts them: patches lie 2 px apart."""
+
+    def __init__(
+        self, lens: Lens, shape: Sequence[tuple[int, int]], fresh: bool = True, magnitudes: bool = True
+    ) -> None:
         super().__init__()
-        self.lens, self.shape = lens, tuple(shape)
-        self.layers = [
-            Layer(16, shape[0][0], Window((4, 4), (2, 2)), normalised=False)
-        ]  # the crop is normalised already
-        width, height = lens.width // 2 - 1, lens.height // 2 - 1
+        self.lens, self.shape, self.magnitudes = lens, tuple(shape), magnitudes
+        step = 2 * shape[0][1]
+        self.layers: list[Layer] = [_PatchLayer(shape[0][0], step, magnitudes, fresh)]
+        width, height = (lens.width - 4) // step + 1, (lens.height - 4) // step + 1
         for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
-            self.layers.append(Layer(9 * inputs, outputs, Window((3, 3), (stride, stride), (1, 1)), normalised))
+            self.layers.append(_passing_on(Layer(9 * inputs, outputs, Window((3, 3), (stride, stride), (1, 1)), fresh)))
             width, height = (width - 1) // stride + 1, (height - 1) // stride + 1
-        self.layers.append(Layer(width * height * shape[-2][0], shape[-1][0], None, normalised))
+        self.layers.append(Layer(width * height * shape[-2][0], shape[-1][0], None, fresh))
         self.body = nn.Sequential(*self.layers)
         self.head = nn.Linear(shape[-1][0], 9)  # eight coordinates and the verdict
         nn.init.zeros_(self.head.weight)
@@ -55,12 +84,13 @@ class Network(nn.Module):
             offset = 0
         weights, biases = as_numpy(self.head.weight) * steps, as_numpy(self.head.bias)
         corners = Filters(_CORNER_GAIN * weights[:8], _CORNER_GAIN * biases[:8] + UNIT_CORNERS.ravel())
-        return Refiner(self.lens, tuple(layers), corners, Filters(weights[8:], biases[8:]))
+        return Refiner(self.lens, tuple(layers), corners, Filters(weights[8:], biases[8:]), self.magnitudes)
 
     @classmethod
     def of(cls, refiner: Refiner) -> Network:
         """The network that a model file holds, ready to be trained further."""
-        network = cls(refiner.lens, [(len(filters.biases), stride) for stride, filters in refiner.layers], False)
+        shape = [(len(filters.biases), stride) for stride, filters in refiner.layers]
+        network = cls(refiner.lens, shape, fresh=False, magnitudes=refiner.magnitudes)
         values: dict[str, np.ndarray] = {}
         for index, (_, filters) in enumerate(refiner.layers):
             biases = filters.biases + (0 if index else CROP_MEAN * filters.weights.sum(1))

@@ -18,6 +18,12 @@ BATCH = 128
 _PLATE_SHARE = 0.5
 
 
+def learning_rates(steps: int, peak: float) -> np.ndarray:
+    """A short rise, a plateau, and a long straight fall."""
+    done = np.linspace(0, 1, steps + 2)[1:-1]
+    return np.asarray(peak * np.minimum(np.minimum(done / 0.02, 1), (1 - done) / 0.7))
+
+
 class NetworkTrainer:
     def __init__(self, network: Network, pool_size: int, loss: Loss = loss_of, decay: float = 0.08) -> None:
         self.network, self._loss = network, loss

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..job import Job, progress, say
 from .model import Cascade
-from .network_trainer import NetworkTrainer
+from .network_trainer import NetworkTrainer, learning_rates
 
 Mine = Callable[[Cascade, np.random.Generator], Sequence[np.ndarray]]  # a round's samples for scout and judge
 _CHECKPOINT_ROUNDS = 10
@@ -54,8 +54,7 @@ def run_rounds(job: Job, state: TrainState, mine: Mine, rounds: int, steps: int,
         state.load(saved)
     else:
         state.add(mine(state.start, job.rng("mining")))
-    done = np.linspace(0, 1, rounds * steps + 2)[1:-1].reshape(rounds, steps)
-    rates = peak_rate * np.minimum(np.minimum(done / 0.02, 1), (1 - done) / 0.7)
+    rates = learning_rates(rounds * steps, peak_rate).reshape(rounds, steps)
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _inherited.append, (mine,)) as worker:
         for number in progress(range(state.rounds_done, rounds), "refiners"):
             last = number + 1 == rounds

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ..job import Job
-from ..render import Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, street
+from ..render import Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, scrap, street
 from ..report import choose_threshold
 from .adapting import adapt
 from .ferns import train_ferns, with_tiers
@@ -19,15 +19,17 @@ from .model import Cascade, Lens
 from .network import Network
 from .network_trainer import NetworkTrainer
 from .rounds import TrainState, run_rounds
+from .sieve import distil
 from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
-JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2), (96, 1), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 110, 400, 3e-3, 240000
+JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2), (48, 1), (80, 2), (80, 1), (96, 1))
+SIEVE = SCOUT[0], ((16, 2), (32, 2), (32, 2), (32, 1))
+ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 108, 630, 5e-3, 300000, 10000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
-    (real_tile, 1550), (rendered_tile, 1000), (close_up, 170), (decoy_tile, 430), (street, 850),
-    (partial(street, complete=False), 500),
+    (real_tile, 1400), (rendered_tile, 1150), (close_up, 200), (decoy_tile, 400), (street, 950),
+    (partial(street, complete=False), 500), (scrap, 1200),
 )  # fmt: skip
 
 
@@ -52,10 +54,11 @@ def _train_afresh(job: Job, stock: Stock) -> Cascade:
     )
     state = TrainState(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
     run_rounds(job, state, partial(_mine, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
-    model = Cascade(with_tiers(job, stock, ferns), state.scout.refiner(), with_svm(state.judge, job.rng("svm")))
+    sieve = distil(Network(*SIEVE), scout, job.scaled(SIEVE_STEPS, 200), PEAK_RATE, job.rng("sieve"))
+    model = Cascade(with_tiers(job, stock, ferns), scout.refiner(), with_svm(judge, job.rng("svm")), sieve)
     if job.val:
         _, samples = _mine(Stock(job.val), share, model, job.rng("quantising"))
-        job.notes.append(quantising_note(state.judge, samples))
+        job.notes.append(quantising_note(judge, samples))
     return with_extent(model, (picture for picture in job.val if set(job.loose).isdisjoint(picture.path.parents)))
 
 

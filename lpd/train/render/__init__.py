@@ -5,7 +5,7 @@ from .scene import Kind, Mark, Scene
 from .sprites import Light, Sprite, paste
 from .stock import Stock
 from .styles import FAMILIES, Style, random_style
-from .tiles import close_up, decoy_tile, real_tile, rendered_tile, street
+from .tiles import close_up, decoy_tile, real_tile, rendered_tile, scrap, street
 from .vehicles import demo_scene, draw_road, draw_vehicle, park
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "random_style",
     "real_tile",
     "rendered_tile",
+    "scrap",
     "street",
 ]

@@ -126,7 +126,7 @@ def _whole(image: Image.Image) -> Decoy:
 
 
 def _badge(rng: Generator) -> Decoy:
-    image, draw, width, height = _canvas(uniform(rng, 1, 3))
+    image, draw, width, height = _canvas(log_uniform(rng, 1, 3))
     chrome, stroke = grey(uniform(rng, 170, 255)), integer(rng, 3, 7)
     if width > 2 * height and chance(rng, 0.4):
         rings = integer(rng, 3, 5)
@@ -134,8 +134,12 @@ def _badge(rng: Generator) -> Decoy:
             left = (width - height) * ring / (rings - 1)
             draw.ellipse((left, 0, left + height - 1, height - 1), None, chrome, stroke)
     else:
-        draw.ellipse((0, 0, width - 1, height - 1), grey(uniform(rng, 0, 90)), chrome, stroke)
-        text = spell(rng, "@lll|@llll|@@@" if width > 1.6 * height else "@|@@")
+        box, behind = (0, 0, width - 1, height - 1), grey(uniform(rng, 0, 90))
+        if width > 1.6 * height or chance(rng, 0.5):  # a word in a rectangle would be a plate
+            draw.ellipse(box, behind, chrome, stroke)
+        else:
+            draw.rounded_rectangle(box, integer(rng, 10, 20), behind, chrome, stroke)
+        text = spell(rng, "@lll|@llll|@@@" if width > 1.6 * height else "@|@|@@")
         write(
             image, line(random_face(rng), text), (width * 0.18, height * 0.28, width * 0.82, height * 0.72), chrome, 2
         )
@@ -263,8 +267,8 @@ def _windows(rng: Generator) -> Decoy:
 
 _MAKERS: dict[Place, tuple[Callable[[Generator], Decoy], ...]] = {
     Place.OVERLAY: (_caption, _caption, _caption, _watermark),
-    # No model names here: one short word in a plate's place would be a vanity plate.
-    Place.SEAT: (_advert, _advert, _badge, _lamp, _grille, _grille),
+    # No lettering here: in a plate's place it would be a plate without a border.
+    Place.SEAT: (_badge, _badge, _lamp, _grille, _grille),
     Place.BODY: (_model_name, _model_name, _advert, _advert, _sticker, _sticker, _badge, _lamp),
     Place.STREET: (*(_shop_sign,) * 4, _advert, _paragraph, _round_sign, _house_number, _grille, _fence, _windows),
 }

@@ -1,4 +1,4 @@
-"""The four kinds of training scene."""
+"""The kinds of training scene."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ SIZES = (15.0, 44.0)  # of a tile's subject: the square root of its area
 MOST_ENLARGEMENT = 1.25
 STREET_PIXELS = 640 * 480
 _DRAWN_HOSTS = 0.015
-_UNSEATED = 0.1  # lorries, buses and motorcycles carry their plates anywhere
+_UNSEATED = 0.15  # lorries, buses and motorcycles carry their plates anywhere
 _PLACES = (Place.OVERLAY,) * 2 + (Place.SEAT,) * 2 + (Place.BODY,) * 3 + (Place.STREET,) * 3
 
 
@@ -107,6 +107,18 @@ def street(rng: Generator, stock: Stock, complete: bool = True) -> Scene:
             marks.append(Mark(corners, Kind.DECOY))
     spot = rectangle(view.width * rng.random(), view.height * rng.random(), log_uniform(rng, *SIZES), 3)
     return photograph(rng, pixels, marks, source.complete, spot)
+
+
+def scrap(rng: Generator, stock: Stock) -> Scene:
+    """A plate-free picture as small as a close-up: being framed must not make a window or a sign a plate."""
+    source = stock.plate_free(rng) or _backdrop(rng, stock)
+    side = log_uniform(rng, 28, 90)
+    scale = log_uniform(rng, min(side / min(source.image.size), 1), 1)
+    view = view_within(rng, source, random_pose(rng, turned=0.3) * scale, side**2)
+    if min(view.width, view.height) < 12:
+        return street(rng, stock)
+    spot = rectangle(view.width / 2, view.height / 2, side / 2, 2)
+    return photograph(rng, resample(source, view), [], True, spot, whole=True)
 
 
 def _clear_of(marks: list[Mark], sprite: Sprite, corners: np.ndarray) -> bool:
