@@ -1,5 +1,5 @@
-/* Prints a line as each vehicle enters and leaves. It opens no file: the model is linked in, and
- * grey frames come on standard input.
+/* Prints a line as each vehicle enters, has its plate read, and leaves. It opens no file: the
+ * models are linked in, and grey frames come on standard input.
  *   ffmpeg -i lane.mp4 -s 1280x720 -r 25 -pix_fmt gray -f rawvideo - | example_gate 1280 720 25 */
 #include <lpd.h>
 #include <lpd_models.h>
@@ -14,10 +14,13 @@ static int fail(const char *cause) { return fprintf(stderr, "example_gate: %s\n"
 static void print(const lpd_event *events, int32_t count) {
     for (const lpd_event *event = events; count--; event++) {
         lpd_box box = event->plate.box;
-        if (event->kind == LPD_ENTER || event->kind == LPD_LEAVE)
-            printf("%s %lld %.2f %.1f %.1f %.1f %.1f\n",
-                   event->kind == LPD_ENTER ? "enter" : "leave", (long long)event->passage,
-                   event->time, box.x, box.y, box.width, box.height);
+        const char *kind = event->kind == LPD_ENTER   ? "enter"
+                           : event->kind == LPD_READ  ? "read"
+                           : event->kind == LPD_LEAVE ? "leave"
+                                                      : NULL;
+        if (kind)
+            printf("%s %lld %.2f %.1f %.1f %.1f %.1f %s\n", kind, (long long)event->passage,
+                   event->time, box.x, box.y, box.width, box.height, event->text.characters);
     }
     fflush(stdout);
 }
@@ -30,14 +33,21 @@ int main(int argc, char **argv) {
     if (width < 1 || width > MOST_SIDE || height < 1 || height > MOST_SIDE || !(rate > 0))
         return fail("a side is 1 to 4096 pixels, and the rate is over 0");
 
-    lpd_model *model = NULL;
+    lpd_model *model = NULL, *reader_model = NULL;
     lpd_detector *detector = NULL;
+    lpd_text_reader *reader = NULL;
     lpd_tracker *tracker = NULL;
     lpd_status status = lpd_model_load(lpd_cascade_model, lpd_cascade_model_size, &model);
     if (status == LPD_OK)
         status = lpd_detector_new(model, NULL, &detector);
     if (status == LPD_OK)
+        status = lpd_model_load(lpd_reader_model, lpd_reader_model_size, &reader_model);
+    if (status == LPD_OK)
+        status = lpd_text_reader_new(reader_model, NULL, &reader);
+    if (status == LPD_OK)
         status = lpd_tracker_new(detector, &tracker);
+    if (status == LPD_OK)
+        lpd_tracker_read_with(tracker, reader);
 
     lpd_image image = {
         .data = pixels, .width = width, .height = height, .stride = width, .format = LPD_GRAY};
@@ -54,7 +64,9 @@ int main(int argc, char **argv) {
     }
 
     lpd_tracker_free(tracker);
+    lpd_text_reader_free(reader);
     lpd_detector_free(detector);
+    lpd_model_free(reader_model);
     lpd_model_free(model);
     return status == LPD_OK ? 0 : fail(lpd_status_message(status));
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from text.signs import car, one_row
 
 import lpd
 from lpd.model import SHIPPED_MODELS, read_model
@@ -60,17 +61,19 @@ def test_the_example_agrees_with_python(prefix, detector, scene, tmp_path):
     assert result.returncode == 1 and "cut off" in result.stderr
 
 
-def test_a_static_program_with_a_linked_model_tracks_as_python_does(prefix, scene, tmp_path):
+def test_a_static_program_with_linked_models_tracks_and_reads_as_python_does(prefix, tmp_path):
     source = ROOT / "docs/example_gate.c"
     gate = built(prefix, source, tmp_path / "gate", "--static", "lpd-models", flags=("-std=c99", "-static"))
-    frames = np.array([np.roll(scene[..., 1], 3 * step, axis=1) for step in range(20)])
-    printed = output(gate, str(frames.shape[2]), str(frames.shape[1]), "25", input=frames.tobytes())
+    frames = np.array([car(one_row("AB 123 CE"), 200 + 4 * step)[0][..., 1] for step in range(10)])
+    printed = output(gate, str(frames.shape[2]), str(frames.shape[1]), "10", input=frames.tobytes())
     lines = [line.split() for line in printed.splitlines()]
 
-    tracker = lpd.Tracker()
-    events = [event for i, frame in enumerate(frames) for event in tracker.update(frame, i / 25)] + tracker.finish()
-    assert [line[:2] for line in lines] == [["enter", "1"], ["leave", "1"]]
-    np.testing.assert_allclose(np.array(lines)[:, 3:].astype(float), [event.plate.box for event in events], atol=0.051)
+    tracker = lpd.Tracker(lpd.Detector(read=True))
+    events = [event for i, frame in enumerate(frames) for event in tracker.update(frame, i / 10)] + tracker.finish()
+    assert [line[:2] for line in lines] == [["enter", "1"], ["read", "1"], ["leave", "1"]]
+    assert [line[7:] for line in lines[1:]] == [["AB123CE"]] * 2
+    boxes = np.array([line[3:7] for line in lines], float)
+    np.testing.assert_allclose(boxes, [event.plate.box for event in events], atol=0.051)
     assert [name for name in SHIPPED_MODELS if read_model(name) in gate.read_bytes()] == ["cascade"]
 
 
