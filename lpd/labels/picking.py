@@ -96,7 +96,7 @@ class FramePicker:
     def _search(self, pixels: np.ndarray) -> tuple[list[Plate], str]:
         smallest = self._min_size or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0])
         if not self._eager or self._eager[0] != smallest:
-            threshold, min_size = _DRAFT_SCORE * self._threshold, _DRAFT_SIZE * smallest
+            threshold, min_size = _DRAFT_SCORE * self._threshold, max(_DRAFT_SIZE * smallest, lib.LPD_MIN_PLATE)
             self._eager = smallest, Detector(self._model, threshold=threshold, min_size=min_size)
         plates = self._eager[1].detect(pixels)
         if any(plate.score < self._threshold or plate.box[2] * plate.box[3] < smallest**2 for plate in plates):

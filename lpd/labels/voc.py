@@ -41,7 +41,7 @@ def _draft(path: Path, root: Element, pictures: PictureIndex) -> Draft:
     names = [stated, path.stem] if PureWindowsPath(stated).stem == path.stem else [path.stem, stated]
     picture = next(filter(None, (pictures.find(name, path, place) for name in names)), None)
     if picture is None:
-        raise LabelError(f"{place}: there is no picture {names[0]!r} in the folder")
+        raise LabelError(f"{place}: there is no picture {' or '.join(map(repr, filter(None, names)))} in the folder")
     width, height = (number(_text(root, f"size/{side}") or 0, side, place) for side in ("width", "height"))
     origin = _first_pixel(root)
     return Draft(place, picture, [_mark(element, origin) for element in root.findall("object")], (width, height))

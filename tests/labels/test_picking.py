@@ -61,3 +61,9 @@ def test_corrected_labels_are_never_replaced(tmp_path, scene):
     pick(tmp_path, [("car", scene)])
     with pytest.raises(lpd.OptionError, match="holds labels already"):
         FramePicker(tmp_path)
+
+
+def test_the_least_size_that_a_detector_takes_can_be_drafted_too(tmp_path, scene):
+    picker = FramePicker(tmp_path, min_size=8)
+    picker.add("car", scene)
+    assert "saved 1 frame" in picker.save()
