@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._native import check, ffi, lib
 from .errors import OptionError
@@ -13,6 +14,13 @@ from .model import DEFAULT_MODEL, READER, ModelSource, load_model, name_of, read
 from .plates import Plate, copy_plates
 from .reading import Reader
 from .zones import Zone, zone_tuple
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ._io.picture_file import PictureFile
+
+_CASCADE_WINDOW = 16  # `cascade` starts from the coarsest level on which the smallest plate has this size
 
 
 class Detector:
@@ -86,7 +94,31 @@ class Detector:
         A flat buffer needs `width` and `height`, and `stride` (bytes) if its rows are padded. For an array,
         they cut off padding.
         """
+        if isinstance(frame, (str, os.PathLike)) and format is width is height is stride is None:
+            from ._io.picture_file import PictureFile
+
+            return self._detect_file(PictureFile(frame))[0]
         image, _owner = image_view(frame, format, width, height, stride)
+        found = self._locate(image)
+        return self._reader.read(image, found) if self._reader else found
+
+    def _detect_file(self, file: PictureFile) -> tuple[list[Plate], np.ndarray]:
+        """The plates, and the pixels that were searched. Text is read at the file's own resolution."""
+        searched = file.pixels() if self.needs_colour else file.luma(self._finest_step)
+        image, _owner = image_view(searched)
+        found = self._locate(image)
+        if self._reader and found:
+            image, _owner = image_view(file.luma())
+            found = self._reader.read(image, found)
+        return found, searched
+
+    def _finest_step(self, width: int, height: int) -> float:
+        """The search sees no detail within squares of this side."""
+        smallest = self._numbers["min_size"] or lib.lpd_default_min_size(width, height)
+        smallest = min(smallest, self._numbers["max_size"] or smallest)
+        return float(smallest) / _CASCADE_WINDOW if self.method == "cascade" else 1
+
+    def _locate(self, image: Any) -> list[Plate]:
         try:
             workspace = self._idle.pop()
         except IndexError:
@@ -94,8 +126,7 @@ class Detector:
         detector, plates, count = workspace
         try:
             check(lib.lpd_detect(detector, image, plates, count))
-            found = copy_plates(plates[0], count[0])
-            return self._reader.read(image, found) if self._reader else found
+            return copy_plates(plates[0], count[0])
         finally:
             self._idle.append(workspace)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import struct
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -11,6 +12,8 @@ from PIL import Image
 _SATURATED = 65535
 # For PNG's colour types: Pillow's mode, a raw mode that unpacks the low bytes, and the bands that they land in.
 _LOW_BYTES = {2: ("RGB", "RGB;16L", [0, 1, 2]), 4: ("RGBA", "RGBA", [1, 1, 1]), 6: ("RGBA", "RGBA;16L", [0, 1, 2])}
+_DEEP_PPM = re.compile(rb"P([36])" + 3 * rb"(?:\s|#[^\r\n]*[\r\n])+(\d+)" + rb"\s")
+_JPEG_2000_SIZES = b"\xff\x4f\xff\x51"  # the markers that start a codestream, 42 bytes before its first depth
 
 
 def eight_bits(samples: np.ndarray) -> np.ndarray:
@@ -37,6 +40,28 @@ def _brightest(samples: np.ndarray) -> float:
             samples = np.minimum(np.minimum(samples[:-2], samples[1:-1]), samples[2:])
         samples = samples.swapaxes(0, 1)
     return float(samples.max(initial=0, where=samples != _SATURATED))  # a burnt-in clock is saturated at any depth
+
+
+def stated_bits(image: Any) -> int:
+    """Of a JPEG 2000 or SGI image that is not decoded yet."""
+    image.fp.seek(0)
+    data = image.fp.read()
+    return int(8 * data[3] if image.format == "SGI" else (data[data.index(_JPEG_2000_SIZES) + 42] & 0x7F) + 1)
+
+
+def deep_ppm_samples(file: IO[bytes]) -> np.ndarray | None:
+    """A colour PPM's samples, scaled to 16 bits, if it has more than 8. Pillow would keep only the top 8."""
+    file.seek(0)
+    header = _DEEP_PPM.match(file.read(1 << 16))
+    if not header or int(header[4]) < 256:
+        return None
+    kind, width, height, white = map(int, header.groups())
+    file.seek(header.end())
+    count = 3 * width * height
+    samples = np.frombuffer(file.read(2 * count), ">u2") if kind == 6 else np.array(file.read().split()[:count], int)
+    if len(samples) < count:
+        raise ValueError("the file is truncated")
+    return (samples.clip(0, white).astype(np.uint32) * _SATURATED // white).reshape(height, width, 3)
 
 
 def is_deep_colour_png(file: IO[bytes]) -> bool:

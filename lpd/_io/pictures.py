@@ -17,7 +17,7 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 
 from .._native import lib
 from ..errors import Error, OutOfMemoryError, PictureError
-from .depth import eight_bits, fills_16_bits, is_deep_colour_png, png_low_bytes
+from .depth import deep_ppm_samples, eight_bits, fills_16_bits, is_deep_colour_png, png_low_bytes, stated_bits
 from .passwords import is_address, shown
 from .tiff import has_deep_colour, misread_kind
 
@@ -48,17 +48,24 @@ def is_picture(path: Path) -> bool:
 
 def read_picture(path: str | os.PathLike[str]) -> np.ndarray:
     """The picture as it is shown: uint8, height x width if grey and height x width x 3 (RGB) if not."""
+    with opened(path) as image:
+        return upright(image)
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[ImageFile.ImageFile]:
+    """A picture that is yet to be decoded. Whatever fails within raises an error that names the file."""
     with _explained(str(path)), _open(path) as image:
         if max(image.size) > lib.LPD_MAX_SIDE:
             raise PictureError(f"{path}: the picture is too large: the limit is {lib.LPD_MAX_SIDE} pixels a side")
-        return _upright(image)
+        yield image
 
 
 def picture_size(path: Path) -> tuple[int, int]:
     """The width and height that `read_picture` gives, for most formats without decoding the pixels."""
     with _explained(str(path)), _open(path) as image:
         if image.format == "TIFF":  # Pillow turns these itself, at a moment that depends on its version
-            height, width = _upright(image).shape[:2]
+            height, width = upright(image).shape[:2]
             return width, height
         swapped = _turn(image)[0]
         return (image.height, image.width) if swapped else image.size
@@ -67,7 +74,7 @@ def picture_size(path: Path) -> tuple[int, int]:
 def pillow_pixels(image: Image.Image) -> np.ndarray:
     """What `read_picture` gives, for an image that is already open."""
     with _explained("the Pillow image"):
-        return _upright(image)
+        return upright(image)
 
 
 def _open(path: str | os.PathLike[str]) -> ImageFile.ImageFile:
@@ -131,11 +138,16 @@ def _turn(image: Image.Image) -> tuple[bool, int, int]:
         return False, 1, 1
 
 
-def _upright(image: Any) -> np.ndarray:
-    undecoded = image.format in ("PNG", "TIFF") and image.fp and image.tile
+def upright(image: Any) -> np.ndarray:
+    undecoded = image.format in ("PNG", "TIFF", "PPM", "JPEG2000", "SGI") and image.fp and image.tile
     if image.format == "TIFF":  # Pillow turns these as it decodes them, and before 10.1 leaves the tag in place
         return _tiff_pixels(_reopened(image)) if undecoded else _pixels(image)
-    if undecoded and image.tell() == 0 and is_deep_colour_png(image.fp):
+    if undecoded and image.format == "PPM" and (samples := deep_ppm_samples(image.fp)) is not None:
+        return eight_bits(samples)
+    if undecoded and image.format in ("JPEG2000", "SGI") and len(image.getbands()) > 1 and stated_bits(image) > 8:
+        # It drops the low bits, which may be the whole picture, and rounds JPEG 2000's white over to black.
+        raise ValueError(f"Pillow misreads colour {image.format} of more than 8 bits. Save it as a PNG")
+    if undecoded and image.format == "PNG" and image.tell() == 0 and is_deep_colour_png(image.fp):
         file, image = image.fp, _reopened(image)
         pixels = _pixels(image)
         if not fills_16_bits(pixels):

@@ -13,6 +13,7 @@ from .._io.encoding import encode
 from .._io.files import write_new
 from .._native import lib
 from ..detector import Detector
+from ..plates import Plate
 from .output import Record, plate_record
 
 _MARGIN = 1.25  # of the smallest size, so that a plate a little farther off is still found
@@ -20,10 +21,18 @@ _SMALLEST_SHOWN = 12
 _PLATE_SHAPE = 520 / 110  # a European one
 
 
+def smallest_size(pixels: np.ndarray, args: argparse.Namespace) -> float:
+    return float(args.min_size or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0]))
+
+
+def search_everywhere(pixels: np.ndarray, args: argparse.Namespace, threshold: float) -> list[Plate]:
+    """The plates of any size in the whole frame, which shows those too that the options leave out."""
+    smallest = min(smallest_size(pixels, args), _SMALLEST_SHOWN)
+    return Detector(args.model, threshold=threshold, min_size=smallest).detect(pixels)
+
+
 def save_aim(stem: str, pixels: np.ndarray, detector: Detector, args: argparse.Namespace) -> Record:
-    """It searches the whole frame for plates of any size, to show those too that the options leave out."""
-    needed = float(args.min_size or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0]))
-    plates = Detector(args.model, threshold=args.threshold, min_size=min(needed, _SMALLEST_SHOWN)).detect(pixels)
+    needed, plates = smallest_size(pixels, args), search_everywhere(pixels, args, detector.threshold)
     image, sizes = _with_grid(draw_plates(pixels, [], detector.zones)), []
     for plate in plates:
         size = math.sqrt(plate.box[2] * plate.box[3])

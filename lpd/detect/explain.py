@@ -36,8 +36,8 @@ class Search(NamedTuple):
     plates: list[Plate]  # the result, in the frame
 
 
-def save_stages(folder: Path, stem: str, pixels: np.ndarray, detector: Detector) -> list[Path]:
-    pictures = enumerate(draw_stages(pixels, observe(detector, pixels), detector.zones), 1)
+def save_stages(folder: Path, stem: str, pixels: np.ndarray, search: Search, zones: Sequence[Zone]) -> list[Path]:
+    pictures = enumerate(draw_stages(pixels, search, zones), 1)
     return [
         write_new(folder, stem, f"-{number:02}-{name.replace(' ', '-')}{suffix}", encode(picture, suffix))
         for number, (name, suffix, picture) in pictures

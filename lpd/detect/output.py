@@ -65,6 +65,8 @@ class Output:
         for part in (record, *record.get("plates", ())):
             part.pop(CROP_BYTES, None)
         progress.clear()
+        if "why" in record:
+            print(f"lpd: {record['source']}: {record['why']}", file=sys.stderr)
         if "error" in record:
             self.failed = True
             print(f"lpd: {record['source']}: {record['error']}", file=sys.stderr)

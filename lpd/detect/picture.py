@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Callable
 
 import numpy as np
 
 from .._cli.commands import explain
 from .._io.files import write_new
-from .._io.pictures import read_picture
+from .._io.picture_file import PictureFile
 from ..crops import crop
 from ..detector import Detector
 from ..errors import Error
@@ -20,31 +19,39 @@ from .output import CROP_BYTES, Record, plate_record, slug
 
 def search_picture(name: str, detector: Detector, args: argparse.Namespace) -> Record:
     stem = f"{slug(args.name)}-{Path(name).stem}" if args.name else Path(name).stem
-    return search_pixels(lambda: read_picture(name), stem, detector, args, {"source": name})
+    return search_frame(PictureFile(name), stem, detector, args, {"source": name})
 
 
-def search_pixels(
-    read: Callable[[], np.ndarray], stem: str, detector: Detector, args: argparse.Namespace, record: Record
+def search_frame(
+    frame: PictureFile | np.ndarray, stem: str, detector: Detector, args: argparse.Namespace, record: Record
 ) -> Record:
     """Completes a line. If only saving fails, it has both the plates and the error."""
+
+    def pixels() -> np.ndarray:
+        return frame.pixels() if isinstance(frame, PictureFile) else frame
+
     try:
-        pixels = read()
-        plates = detector.detect(pixels)
-        record.update(width=pixels.shape[1], height=pixels.shape[0], plates=[plate_record(p) for p in plates])
-        if args.draw or args.crops or args.publish:
-            _save(record, stem, pixels, plates, detector, args)
+        plates, searched = (
+            detector._detect_file(frame) if isinstance(frame, PictureFile) else (detector.detect(frame), frame)
+        )
+        record.update(width=searched.shape[1], height=searched.shape[0], plates=[plate_record(p) for p in plates])
+        if args.draw or (plates and (args.crops or args.publish)):
+            _save(record, stem, pixels(), plates, detector, args)
         if args.benchmark:
             from .benchmark import timings
 
-            record.update(timings(detector, pixels))
+            record.update(timings(detector, searched))
         if args.explain:
-            from .explain import save_stages
+            from .explain import observe, save_stages
+            from .reasons import why_not_reported
 
-            record["stages"] = [str(path) for path in save_stages(args.explain, stem, pixels, detector)]
+            search = observe(detector, searched)
+            record["why"] = why_not_reported(search, searched, detector, args)
+            record["stages"] = [str(path) for path in save_stages(args.explain, stem, pixels(), search, detector.zones)]
         if args.aim:
             from .aim import save_aim
 
-            record.update(save_aim(stem, pixels, detector, args))
+            record.update(save_aim(stem, pixels(), detector, args))
     except (Error, OSError, MemoryError) as error:
         record["error"] = explain(error).removeprefix(f"{record.get('source')}: ")
     return record

@@ -76,12 +76,12 @@ class VideoSearch:
 
     def one_frame(self) -> None:
         """Searches the frame at --at as a picture."""
-        from .picture import search_pixels
+        from .picture import search_frame
 
         for item in self.frames:
             if isinstance(item, Frame) and item.time > self.args.at - 0.001:
                 record, stem = _place(item), f"{source_name(self.name, self.args)}-frame{item.number}"
-                self.write(search_pixels(item.picture.pixels, stem, self.detector, self.args, record))
+                self.write(search_frame(item.picture.pixels(), stem, self.detector, self.args, record))
                 return
             if isinstance(item, CameraEvent) and item.cause:
                 raise VideoError(item.cause)

@@ -1,6 +1,8 @@
 """--explain, for every shipped model."""
 
 import json
+import re
+from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from PIL import Image
 
 import lpd
 from lpd.detect.explain import draw_stages, observe
+from lpd.detect.reasons import why_not_reported
 from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS
 from lpd.zones import Zone
@@ -93,7 +96,49 @@ def test_the_command_numbers_the_pictures_and_never_overwrites(model, python, tm
     result = python("-m", "lpd.detect", "gate 1.png", "gate 1.png", "--model", model, "--explain", "why")
     first, second = (json.loads(line)["stages"] for line in result.stdout.splitlines())
     assert result.returncode == 0
+    assert result.stderr == 2 * f"lpd: gate 1.png: {json.loads(result.stdout.splitlines()[0])['why']}\n"
     assert all(path.startswith(f"why/gate 1-{number:02}-") for number, path in enumerate(first, 1))
     assert first[-1].endswith("-plates.jpg")
     assert sorted(first + second) == sorted(f"why/{path.name}" for path in (tmp_path / "why").iterdir())
     assert all((tmp_path / a).read_bytes() == (tmp_path / b).read_bytes() for a, b in zip(first, second))
+
+
+def why(pixels, model="cascade", edit=lambda search: search, **options):
+    detector = lpd.Detector(model, **options)
+    args = Namespace(model=model, min_size=options.get("min_size"), max_size=options.get("max_size"))
+    return why_not_reported(edit(observe(detector, pixels)), pixels, detector, args)
+
+
+def names_the_plate(line, box):
+    width, height, x, y = map(int, re.search(r"(\d+)x(\d+) at (\d+),(\d+)", line).groups())
+    return iou((x, y, width, height), box) > 0.5
+
+
+@pytest.mark.parametrize("model", ["cascade", "columns"])
+def test_the_reason_names_the_option_that_lost_the_plate(model, framed):
+    pixels, zone, box = framed
+    size, corner = np.sqrt(box[2] * box[3]), Zone("corner", [(0, 0), (0.3, 0), (0, 0.3)])
+    for cause, options in {
+        "is too small": {"min_size": 2 * size},
+        "is too large": {"max_size": size / 2},
+        "is outside the zones": {"zones": [corner]},
+        "is in the excluded zone 'lane'": {"zones": [Zone("lane", zone.points, exclude=True)]},
+        "has a score of 0.": {"threshold": 1, "zones": [zone]},
+    }.items():
+        line = why(pixels, model, **options)
+        assert cause in line and names_the_plate(line, box), line
+
+
+def test_the_reason_names_the_last_stage_that_had_the_plate(scene, scene_box):
+    def ending_at(*stages):
+        return lambda search: search._replace(plates=[], outlines={name: search.outlines[name] for name in stages})
+
+    assert why(scene, edit=ending_at()).endswith("was never proposed")
+    assert why(scene, edit=ending_at("proposals", "scout kept")).endswith("no further than the stage 'scout kept'")
+    line = why(scene)
+    assert "other" in line and (line.startswith("no") or not names_the_plate(line, scene_box))
+
+
+@pytest.mark.parametrize("model", SHIPPED_MODELS)
+def test_the_reason_for_a_blank_picture(model):
+    assert why(np.zeros((64, 64, 3), np.uint8), model).startswith("no region")

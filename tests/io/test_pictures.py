@@ -3,6 +3,7 @@ import struct
 import sys
 import warnings
 import zlib
+from fractions import Fraction
 
 import numpy as np
 import PIL
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import lpd
+from lpd._io.picture_file import PictureFile
 from lpd._io.pictures import picture_size, pillow_pixels, read_picture
 
 DOWN, ACROSS = np.mgrid[:41, :63]
@@ -127,6 +129,44 @@ def test_16_bit_png_with_some_bits_used(read, bits, colour_type, bands):
         samples = np.dstack([samples, np.full(GREY.shape, 65535)])
     pixels = np.atleast_3d(read(png(63, 41, 16, colour_type, [row.astype(">u2").tobytes() for row in samples])))
     np.testing.assert_array_equal(pixels, np.broadcast_to(expected, pixels.shape))
+
+
+@pytest.mark.parametrize(("bits", "white"), [(8, 65535), (10, 65535), (12, 65535), (16, 65535), (9, 511), (10, 1023)])
+@pytest.mark.parametrize("plain", [False, True])
+def test_deep_colour_ppm(read, bits, white, plain):
+    if tuple(map(int, PIL.__version__.split(".")[:2])) < (9, 3):
+        pytest.skip("this Pillow refuses such files")
+    samples = RGB.astype(int) << (bits - 8)
+    body = " ".join(map(str, samples.flat)).encode() if plain else samples.astype(">u2").tobytes()
+    contents = f"P{3 if plain else 6}\n# by 1 camera\n63 41\n{white}\n".encode() + body
+    np.testing.assert_array_equal(read(contents), RGB)
+    with pytest.raises(lpd.PictureError, match="truncated"):
+        read(contents[:-600])
+
+
+@pytest.mark.parametrize("format", ["jpeg2000", "sgi"])
+def test_deep_colour_that_pillow_misreads_is_refused(read, format):
+    av = pytest.importorskip("av")
+    frame = av.VideoFrame.from_ndarray(RGB.astype(np.uint16) << 2, "rgb48le")
+    encoder = av.CodecContext.create(format, "w")
+    encoder.width, encoder.height, encoder.pix_fmt, encoder.time_base = 63, 41, "rgb48le", Fraction(1)
+    with pytest.raises(lpd.PictureError, match="more than 8 bits"):
+        read(b"".join(map(bytes, encoder.encode(frame) + encoder.encode(None))))
+    np.testing.assert_array_equal(read(encoded(format.upper())), RGB)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(
+    ("size", "step", "square"),
+    [((40, 56), 1.9, 1), ((40, 56), 3, 2), ((40, 56), 99, 8), ((40, 60), 8, 4), ((41, 56), 2, 1)],
+)
+def test_a_jpeg_s_luma_is_shrunk_in_place(tmp_path, orientation, size, step, square):
+    shown = RGB[: size[0], : size[1]]
+    (tmp_path / "a.jpg").write_bytes(encoded("JPEG", stored(shown, orientation), exif=exif(orientation), quality=98))
+    luma = PictureFile(tmp_path / "a.jpg").luma(lambda *_: step)
+    means = np.asarray(Image.fromarray(shown).convert("L").reduce(square), int)
+    assert np.abs(luma - means.repeat(square, 0).repeat(square, 1)).max() <= 2
+    np.testing.assert_array_equal(luma, luma[::square, ::square].repeat(square, 0).repeat(square, 1))
 
 
 def test_interlaced_10_bit_colour(read):

@@ -307,8 +307,8 @@ def test_aiming_and_explaining_take_the_chosen_frame(detect, scene, scene_box, t
     clip, size = clips.write(tmp_path / "a.mp4", [scene * 0] * 5 + [scene] * 3), np.sqrt(np.prod(scene_box[2:]))
     for needed, verdict in ((size / 2, "good"), (size * 2, "too small")):
         (line,) = detect(clip, "--aim", "aim", "--at", 0.5, "--min-size", needed)
-        assert line["frame"] == 5 and shows_plate({"plates": line["sizes"]}, scene_box)
-        (found,) = line["sizes"]
+        assert line["frame"] == 5 and shows_plate({"plates": line["sizes"][:1]}, scene_box)
+        found = line["sizes"][0]  # a search for such small plates may find more
         assert (found["size"], found["verdict"]) == (pytest.approx(np.prod(found["box"][2:]) ** 0.5, abs=0.2), verdict)
     (line,) = detect(clip, "--aim", "aim")
     assert line["sizes"] == [] and np.array(Image.open(tmp_path / line["aim"]))[100, 320].min() > 100  # a grid line
