@@ -79,7 +79,7 @@ check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
 	$(BIN)/python -m pytest tests/train
 
 # Needs ffmpeg, mediamtx, mosquitto and mosquitto-clients.
-check-live: $(VENV)/lpd.done $(VENV)/test.done
+check-live: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/live.done
 	$(BIN)/python -m pytest tests/live
 
 # Needs git, mosquitto and mosquitto-clients, and a package index.
@@ -126,7 +126,7 @@ $(VENV)/lpd.done: $(VENV)/tools.done pyproject.toml setup.py build_ffi.py $(SOUR
 	$(PIP) --no-build-isolation --editable '.[video,mqtt]'
 	touch $@
 
-$(VENV)/test.done $(VENV)/lint.done $(VENV)/fuzz.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
+$(VENV)/test.done $(VENV)/live.done $(VENV)/lint.done $(VENV)/fuzz.done: $(VENV)/%.done: $(VENV)/tools.done pyproject.toml
 	$(PIP) --group $*
 	touch $@
 

@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from live.servers import Broker, Camera
 
 RATE, SECONDS = 25, 56
+NEXT_VEHICLE = 3  # seconds, after which a crop is another plate's
 SCENES = {"busy": "fps=25", "idle": "trim=start=4.6,trim=end_frame=1,loop=-1:1,setpts=N/25/TB,fps=25"}
 GATE = sys.executable, "-m", "lpd.detect", "--events", "--crops", "crops"
 
@@ -77,10 +78,12 @@ def live(clip, start, folder):
     gates = {name: start(*GATE, camera.url, *options, stdout=subprocess.DEVNULL) for name, options in gates.items()}
     sent = play(clip, camera.url)
     delays = [min((crop - sent[n] for crop in crops if crop > sent[n]), default=np.inf) for n in findable]
-    print("seconds from a findable plate to its crop at a subscriber:", *(f"{delay:.2f}" for delay in delays))
+    shown = (f"{delay:.2f}" if delay < NEXT_VEHICLE else "(no passage)" for delay in delays)
+    print("seconds from a findable plate to its crop at a subscriber:", *shown)
     for name, gate in gates.items():
-        peak = int(Path(f"/proc/{gate.pid}/status").read_text().split("VmHWM:")[1].split()[0])
-        print(f"peak resident memory, {name}: {peak / 1024:.1f} MB")
+        status = Path(f"/proc/{gate.pid}/status").read_text()
+        peak, own = (int(status.split(key)[1].split()[0]) / 1024 for key in ("VmHWM:", "RssAnon:"))
+        print(f"resident memory, {name}: {peak:.1f} MB at its peak; {own:.1f} MB at the end that is no library's")
 
 
 def main(clips=None, parts="cost,live"):
