@@ -49,7 +49,7 @@ STAGES = {
     "texture/windows.h": "lpd_texture_windows_climb lpd_texture_windows_start",
     "tracking/motion.h": "lpd_motion_region lpd_motion_start lpd_motion_update",
     "tracking/template.h": "lpd_template_find lpd_template_take",
-    "tracking/track.h": "lpd_track_recognise lpd_track_sight",
+    "tracking/track.h": "lpd_track_recognise lpd_track_update",
 }
 
 # A function or a variable, declared from the start of a line.

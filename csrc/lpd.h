@@ -250,7 +250,7 @@ void lpd_tracker_read_with(lpd_tracker *tracker, lpd_text_reader *reader);
 /* Takes the next frame, at `time` seconds. A clock that stands or jumps back is taken to have run
  * on, and a jump back moves first_seen and last_seen with it. The events
  * belong to the tracker and last until its next call. Memory is allocated only when the frame's
- * size changes, which passages survive. The tracker stays usable after any error. */
+ * size changes, which passages survive, and by a reader. It stays usable after any error. */
 lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, double time,
                               const lpd_event **events, int32_t *count);
 /* How many plates the last update found but had no room to follow. */

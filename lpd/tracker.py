@@ -94,9 +94,10 @@ class Tracker:
                 check(lib.lpd_tracker_update(self._tracker, image, time, self._events, self._count))
             except (TypeError, OverflowError):
                 raise FrameError(f"a frame's time is a number of seconds, not {time!r}") from None
-            if lib.lpd_tracker_unfollowed(self._tracker):
+            events = self._collect(image, tag) if self._count[0] else []
+            if self.unfollowed:
                 warnings.warn(_CROWDED, RuntimeWarning, stacklevel=2)
-            return self._collect(image, tag) if self._count[0] else []
+            return events
 
     def finish(self) -> list[Event]:
         """A `leave` for each open passage. The tracker can then start on another video."""

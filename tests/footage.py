@@ -15,7 +15,6 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 import lpd
-from lpd.train.render import draw_road
 
 WIDTH, HEIGHT, FOCUS = 960, 360, 900  # a plate at a distance of 37 has the smallest size, 24 pixels
 STOP = 16  # the distance of the barrier
@@ -38,9 +37,9 @@ def cut_out(picture, box):
 
 
 class Cast:
-    """Vehicles whose plates the detector finds, and scenes in which it finds none. Rendered, without `folder`."""
+    """Vehicles whose plates the detector finds, and scenes in which it finds none."""
 
-    def __init__(self, folder=None):
+    def __init__(self, folder):
         self.folder, self.detector = folder, lpd.Detector(min_size=16)
 
     @functools.cache  # noqa: B019
@@ -56,17 +55,11 @@ class Cast:
 
     def vehicle(self, rng, country):
         while True:
-            if self.folder:
-                picture, boxes = self.pick(rng, FOLDERS[country % len(FOLDERS)])
-                if len(boxes) != 1 or boxes[0][2] * boxes[0][3] < 36**2:
-                    continue
+            picture, boxes = self.pick(rng, FOLDERS[country % len(FOLDERS)])
+            if len(boxes) == 1 and boxes[0][2] * boxes[0][3] >= 36**2:
                 sprite = cut_out(picture.convert("L"), boxes[0])
-            else:
-                car = lanes.Car(rng, [])
-                left, top, right, bottom = car.inner
-                sprite = cut_out(Image.merge("LA", (car.shades, car.outline)), (left, top, right - left, bottom - top))
-            if self.is_clear(sprite):
-                return sprite
+                if self.is_clear(sprite):
+                    return sprite
 
     def is_clear(self, sprite):
         """Whether its plates, and nothing else, are found at its own size and at half of it."""
@@ -79,8 +72,7 @@ class Cast:
 
     def scenery(self, rng):
         while True:
-            picture = self.pick(rng, "no-plates")[0] if self.folder else Image.fromarray(draw_road(rng, WIDTH, HEIGHT))
-            picture = picture.convert("L").resize((WIDTH, HEIGHT))
+            picture = self.pick(rng, "no-plates")[0].convert("L").resize((WIDTH, HEIGHT))
             if not lpd.detect(picture, threshold=self.detector.threshold / 2):
                 return picture
 

@@ -1,54 +1,25 @@
 /* Which box is which track's: by course, and failing that by appearance. */
 #include "tracking/tracker.h"
 
-/* Of two tracks that want a box, one that is in sight is likelier, and a passage likelier still. */
-static float rank_of(const lpd_track *track, const lpd_plate *box) {
-    float doubt = !track->event.passage ? 1 : track->state == LPD_SEEN ? 0 : 0.5f;
-    return lpd_track_cost(track, box, 0) + doubt;
-}
-
-/* A plate that was in sight is still there if its place has not changed. */
-static int may_have_moved(const lpd_track *track) {
-    return track->changed || track->state != LPD_SEEN;
-}
-
 /* Joins the nearest pair of an unbroken run and a box in its gate, whatever that looks like. */
-static int match_by_course(lpd_tracker *tracker, lpd_track **owners) {
+static int match_by_course(lpd_tracker *tracker, uint8_t *taken) {
     lpd_track *best = NULL;
     int32_t box = 0;
     float least = INFINITY;
     EACH_TRACK (track)
-        for (int32_t i = 0; !track->box && lpd_track_is_unbroken(track) && i < tracker->found.count;
-             i++) {
-            float rank = owners[i] ? INFINITY : rank_of(track, &tracker->boxes[i]);
-            int wide = tracker->strong[i] && may_have_moved(track) && track->state != LPD_COVERED;
-            if (rank < least && lpd_track_cost(track, &tracker->boxes[i], wide) < 1)
+        for (int32_t i = 0; i < tracker->found.count && !track->box; i++) {
+            const lpd_plate *plate = &tracker->boxes[i];
+            if (taken[i] || !lpd_track_is_unbroken(track) ||
+                lpd_track_cost(track, plate, track->fresh && lpd_is_strong(tracker, plate)) >= 1)
+                continue;
+            /* Of two tracks that want a box, a passage is the likelier. */
+            float rank = lpd_track_cost(track, plate, 0) + !track->event.passage;
+            if (rank < least)
                 least = rank, best = track, box = i;
         }
     if (best)
-        owners[box] = best, best->box = &tracker->boxes[box];
+        taken[box] = 1, best->box = &tracker->boxes[box];
     return best != NULL;
-}
-
-/* A passage may take its box from a tentative track, which was that plate all along. Their
- * texts tell that best. */
-static void match_by_appearance(lpd_tracker *tracker, lpd_track **owners, lpd_track *track) {
-    int32_t box = -1;
-    float most = 0;
-    for (int32_t i = 0; i < tracker->found.count; i++) {
-        int open = !owners[i] || (track->event.passage && !owners[i]->event.passage);
-        float margin = open && tracker->strong[i]
-                           ? lpd_track_recognise(track, &tracker->now, &tracker->boxes[i])
-                           : 0;
-        if (open && owners[i] && lpd_tracks_read_alike(tracker, track, owners[i]))
-            margin = INFINITY;
-        if (margin > most)
-            most = margin, box = i;
-    }
-    if (box >= 0 && owners[box])
-        lpd_passage_end(tracker, owners[box]);
-    if (box >= 0)
-        owners[box] = track, track->box = &tracker->boxes[box];
 }
 
 static int start_track(lpd_tracker *tracker, const lpd_plate *box) {
@@ -62,16 +33,31 @@ static int start_track(lpd_tracker *tracker, const lpd_plate *box) {
     return 1;
 }
 
+/* A tentative track that looks or reads like a lost one was that plate all along. */
+static void match_by_appearance(lpd_tracker *tracker, lpd_track *lost) {
+    lpd_track *best = NULL;
+    float most = 0;
+    EACH_TRACK (track) {
+        if (track->event.passage || !track->box)
+            continue;
+        float margin = lpd_tracks_read_alike(tracker, lost, track)
+                           ? INFINITY
+                           : lpd_track_recognise(lost, &tracker->now, track->box);
+        if (margin > most)
+            most = margin, best = track;
+    }
+    if (best)
+        lost->box = best->box, best->hits = 0;
+}
+
 void lpd_associate(lpd_tracker *tracker) {
-    lpd_track *owners[MOST_BOXES];
-    for (int32_t i = 0; i < tracker->found.count; i++)
-        owners[i] = NULL;
-    while (match_by_course(tracker, owners))
+    uint8_t taken[MOST_BOXES] = {0};
+    while (match_by_course(tracker, taken))
         continue;
-    EACH_TRACK (track)
-        if (!track->box && may_have_moved(track))
-            match_by_appearance(tracker, owners, track);
     for (int32_t i = 0; i < tracker->found.count; i++)
-        if (!owners[i] && tracker->strong[i])
+        if (!taken[i] && lpd_is_strong(tracker, &tracker->boxes[i]))
             tracker->unfollowed += !start_track(tracker, &tracker->boxes[i]);
+    EACH_TRACK (track)
+        if (!track->box && track->fresh)
+            match_by_appearance(tracker, track);
 }

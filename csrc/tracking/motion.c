@@ -121,13 +121,13 @@ int lpd_motion_touches(const lpd_motion *motion, lpd_box box) {
 void lpd_motion_occupy(lpd_motion *motion, lpd_box box) {
     lpd_cell *cell;
     for (int32_t i = 0; (cell = cell_under(motion, box, i)); i++)
-        cell->occupied = 1;
+        cell->changed = 1;
 }
 
 void lpd_motion_learn(lpd_motion *motion) {
     lpd_cell *cell = motion->cells.data;
-    for (int32_t i = 0; i < motion->columns * motion->rows; i++, cell++->occupied = 0)
-        if (!cell->changed && !cell->occupied) {
+    for (int32_t i = 0; i < motion->columns * motion->rows; i++, cell++)
+        if (!cell->changed) {
             memcpy(cell->background, cell->now, sizeof cell->now);
             cell->learnt = 1;
         }

@@ -7,7 +7,7 @@
 /* 4x4 samples each: of this frame, of the last that was searched here, and of the background. */
 typedef struct {
     uint8_t now[16], searched[16], background[16];
-    uint8_t wanted, changed, learnt, occupied;
+    uint8_t wanted, changed, learnt;
 } lpd_cell;
 
 typedef struct {
@@ -28,7 +28,7 @@ int32_t lpd_motion_update(lpd_motion *motion, const lpd_image *image);
 /* A box around the next band of changed cells from `*row` down; without width if there is none. */
 lpd_box lpd_motion_region(const lpd_motion *motion, int32_t *row);
 int lpd_motion_touches(const lpd_motion *motion, lpd_box box);
-/* Learning takes the cells at rest for background, except those occupied since it last did. */
+/* Learning takes the unchanged cells for background. Occupied ones count as changed. */
 void lpd_motion_occupy(lpd_motion *motion, lpd_box box);
 void lpd_motion_learn(lpd_motion *motion);
 /* Darkness and glare count as foreground. */

@@ -14,22 +14,20 @@
 #define BLINDING 24.0f             /* this near to black or white, nothing can be seen */
 
 /* Searching. lpd_detect would report a strong box. A weak one only continues a track. */
-#define WEAK_SCORE 0.25f /* of the threshold */
-#define WEAK_SIZE 0.7f   /* of the smallest size */
-#define SIZE_RANGE 1.5f  /* a missed plate is sought this much smaller and larger */
-#define SAME_BOX 0.5f    /* the shared area over the smaller box's */
-#define VEHICLE_MARGIN 2.5f
+#define WEAK_SCORE 0.25f    /* of the threshold */
+#define WEAK_SIZE 0.7f      /* of the smallest size */
+#define SIZE_RANGE 1.5f     /* a missed plate is sought this much smaller and larger */
+#define SAME_BOX 0.5f       /* the shared area over the smaller box's */
+#define VEHICLE_MARGIN 2.5f /* around a plate */
 #define ZONE_SLACK 0.25f
 #define FULL_SEARCH_TIME 4.0f
 
-/* Course. The gate's radius is GATE + SWERVE * the gap in time + PACE_ERROR * the predicted step.
- */
+/* Course. The gate's radius is GATE + SWERVE * the time since the plate last moved. */
 #define GATE 0.7f
 #define SWERVE 6.0f
 #define UNKNOWN_SPEED 20.0f /* for SWERVE, until the plate has moved or stopped */
-#define PACE_ERROR 0.3f
+#define SAME_IOU 0.3f       /* with the last box, which puts a box within the gate */
 #define WIDEST_GAP 0.5f
-#define LONGEST_PREDICTION 2.0f
 #define SIZE_WEIGHT 1.5f /* the distance that growing e times counts as */
 #define JITTER 0.05f     /* a shorter step is no step: the frame may be a repeat */
 #define SMOOTHING 0.1f
@@ -47,10 +45,13 @@
 /* Passages. */
 #define CONFIRM_HITS 3       /* strong boxes, */
 #define CONFIRM_TIME 0.19f   /* or two, if the track is this old */
-#define NEIGHBOUR_TIME 0.5f  /* on another passage's vehicle, where it may be a badge */
+#define DOUBT_TIME 0.75f     /* for what may be a badge, or a mistake in a frozen frame */
+#define BADGE_MARGIN 4.0f    /* around another passage's plate */
+#define SURE_SCORE 0.9f      /* over which it is no mistake */
 #define LONGEST_TICK 0.3f    /* the most that a frame adds to a wait: a break shows nothing */
 #define USUAL_INTERVAL 0.04f /* between frames, until their clock has run */
-#define UNBROKEN_TIME 0.35f  /* without its vehicle, before only its look can bring a plate back */
+#define LEAST_INTERVAL 0.01f /* once it has stopped */
+#define UNBROKEN_TIME 0.35f  /* unseen, before only its look can bring a plate back */
 #define COASTING_TIME 1.0f   /* the same for a moving one, whose look changes */
 #define WAIT_IF_TENTATIVE 1.0f
 #define WAIT_IF_GONE 1.0f

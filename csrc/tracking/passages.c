@@ -23,9 +23,7 @@ void lpd_passage_end(lpd_tracker *tracker, lpd_track *track) {
     track->hits = 0;
 }
 
-/* Of a box's centre, moved `across` and `down`. */
-static int32_t zone_at(const lpd_moment *now, lpd_box box, float across, float down) {
-    box.x += across, box.y += down;
+static int32_t zone_at(const lpd_moment *now, lpd_box box) {
     lpd_point point = lpd_zone_point(box, now->image);
     for (int32_t i = 0; i < now->options->zone_count; i++)
         if (!now->options->zones[i].exclude && lpd_zone_holds(&now->options->zones[i], point))
@@ -33,36 +31,32 @@ static int32_t zone_at(const lpd_moment *now, lpd_box box, float across, float d
     return -1;
 }
 
-static void advance(lpd_tracker *tracker, lpd_track *track) {
-    if (track->box && tracker->strong[track->box - tracker->boxes] && !track->event.passage) {
-        track->event.zone = track->zone = zone_at(&tracker->now, track->box->box, 0, 0);
-        if (track->changed)
-            track->hits = min_int(track->hits + 1, CONFIRM_HITS), track->since_hit = 0;
-    }
-    if (!track->box)
-        lpd_track_miss(track, &tracker->now);
-    else if (lpd_track_sight(track, &tracker->now, track->box))
-        report_track(tracker, LPD_VIEW, track);
-    if (lpd_track_is_over(track))
-        lpd_passage_end(tracker, track);
+static int is_over(const lpd_track *track) {
+    if (!track->event.passage)
+        return track->since_hit > WAIT_IF_TENTATIVE;
+    return track->lost > (track->state == LPD_GONE ? WAIT_IF_GONE : WAIT_IF_LOST) ||
+           track->unseen > WAIT_IF_COVERED;
 }
 
-static int is_near(const lpd_track *old, float margin, const lpd_track *track) {
-    return old->event.passage &&
-           lpd_box_iomin(lpd_pose_box(&old->pose, margin), track->box->box) > SAME_BOX;
+/* Counts a tentative track's box, and returns whether it has shown itself to be a plate. */
+static int confirm(lpd_tracker *tracker, lpd_track *track) {
+    if (!track->fresh || !lpd_is_strong(tracker, track->box))
+        return 0;
+    track->hits = min_int(track->hits + 1, CONFIRM_HITS), track->since_hit = 0;
+    EACH_TRACK (old)
+        if (old->event.passage && old->state <= LPD_COVERED && track->age < DOUBT_TIME &&
+            old->age > track->age + CONFIRM_TIME &&
+            lpd_box_iomin(lpd_pose_box(&old->pose, BADGE_MARGIN), track->box->box) > SAME_BOX)
+            return 0;
+    return track->hits == CONFIRM_HITS || track->age >= CONFIRM_TIME;
 }
 
-static void confirm(lpd_tracker *tracker, lpd_track *track) {
-    if (!track->box || track->hits < (track->age < CONFIRM_TIME ? CONFIRM_HITS : 2))
-        return;
+static void enter(lpd_tracker *tracker, lpd_track *track) {
     EACH_TRACK (old)
-        if (old->state != LPD_GONE && old->age > track->age + CONFIRM_TIME &&
-            is_near(old, VEHICLE_MARGIN, track) && track->age - track->since_hit < NEIGHBOUR_TIME)
-            return;
-    EACH_TRACK (old)
-        if (!old->box && is_near(old, 0, track))
+        if (old->event.passage && !old->box && lpd_pose_distance(&old->pose, &track->pose) < GATE)
             lpd_passage_end(tracker, old);
     track->event.passage = ++tracker->passages;
+    track->event.zone = track->zone = zone_at(&tracker->now, track->box->box);
     track->reported_quality = track->quality;
     report_track(tracker, LPD_ENTER, track);
 }
@@ -73,14 +67,9 @@ static void report_updates(lpd_tracker *tracker, lpd_track *track) {
         track->views++, track->reported_quality = track->quality;
         report_track(tracker, LPD_BETTER_VIEW, track);
     }
-    /* A plate on the line between two zones stays in the one that it came from. */
-    lpd_box box = track->event.plate.box;
-    int32_t zone = zone_at(&tracker->now, box, 0, 0), crossed = zone >= 0 && zone != track->zone;
-    float slack = ZONE_SLACK * lpd_box_size(box);
-    for (int i = 0; crossed && i < 4; i++)
-        crossed = zone_at(&tracker->now, box, i % 2 ? slack : -slack, i / 2 ? slack : -slack) !=
-                  track->zone;
-    if (crossed) {
+    /* Only a move counts, so a plate that waits on the line between two zones stays in one. */
+    int32_t zone = track->still ? -1 : zone_at(&tracker->now, lpd_pose_box(&track->pose, 0));
+    if (zone >= 0 && zone != track->zone) {
         track->zone = zone;
         report_track(tracker, LPD_ZONE, track);
     }
@@ -114,14 +103,14 @@ void lpd_intruder_watch(lpd_tracker *tracker, lpd_box region) {
     thing->event.last_seen = tracker->now.time;
     if (lpd_box_size(region) > lpd_box_size(thing->event.plate.box)) {
         thing->event.plate = lpd_plate_from_box(region, 0);
-        thing->event.zone = zone_at(&tracker->now, region, 0, 0);
+        thing->event.zone = zone_at(&tracker->now, region);
         report(tracker, LPD_VIEW, thing->event);
     }
 }
 
 static void settle_intruder(lpd_tracker *tracker, lpd_intruder *thing) {
     EACH_TRACK (track)
-        thing->explained |= track->event.passage && track->box && track->changed;
+        thing->explained |= track->event.passage && track->box && track->fresh;
     int wanted = !thing->explained && thing->frames == MISS_FRAMES;
     int gone = (thing->resting += tracker->now.tick) > WAIT_IF_GONE &&
                lpd_motion_scenery(&tracker->motion, thing->extent) == LPD_BACKGROUND;
@@ -134,12 +123,16 @@ static void settle_intruder(lpd_tracker *tracker, lpd_intruder *thing) {
 }
 
 void lpd_passages_update(lpd_tracker *tracker) {
-    EACH_TRACK (track)
-        advance(tracker, track);
     EACH_TRACK (track) {
-        if (!track->event.passage)
-            confirm(tracker, track);
-        else if (track->state == LPD_SEEN)
+        if (lpd_track_update(track, &tracker->now))
+            report_track(tracker, LPD_VIEW, track);
+        if (is_over(track))
+            lpd_passage_end(tracker, track);
+    }
+    EACH_TRACK (track) {
+        if (!track->event.passage && confirm(tracker, track))
+            enter(tracker, track);
+        else if (track->event.passage && track->state == LPD_SEEN)
             report_updates(tracker, track);
         if (tracker->reader && track->event.passage)
             report_text(tracker, track);

@@ -13,7 +13,7 @@ lpd_text lpd_track_text(const lpd_tracker *tracker, const lpd_track *track, int3
 
 static int is_due(const lpd_track *track) {
     const lpd_reading *reading = &track->reading;
-    if (track->changed ? !track->box : track->state != LPD_SEEN || reading->repeats >= MOST_REPEATS)
+    if (track->fresh ? !track->box : reading->repeats >= MOST_REPEATS)
         return 0;
     float wait = reading->reported.characters[0] ? READ_AGAIN_IF_SURE
                  : reading->count < QUICK_READS  ? READ_AGAIN_AT_FIRST
@@ -35,7 +35,7 @@ static void read_track(lpd_tracker *tracker, lpd_track *track) {
     }
     lpd_vote_add(&reading->vote, &guess.text);
     reading->count = min_int(reading->count + 1, QUICK_READS);
-    reading->repeats = track->changed ? 0 : reading->repeats + 1;
+    reading->repeats = track->fresh ? 0 : reading->repeats + 1;
     reading->since = 0;
 }
 

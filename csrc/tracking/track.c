@@ -39,13 +39,13 @@ void lpd_track_start(lpd_track *track, int32_t slot, const lpd_plate *box, doubl
 }
 
 int lpd_track_is_unbroken(const lpd_track *track) {
-    return track->lost <=
+    return track->unseen <=
            (is_standing(track) || track->state == LPD_GONE ? UNBROKEN_TIME : COASTING_TIME);
 }
 
 static lpd_pose predict(const lpd_track *track) {
     lpd_pose pose = track->pose;
-    pose.centre = plus(pose.centre, min_float(track->gap, LONGEST_PREDICTION), track->velocity);
+    pose.centre = plus(pose.centre, track->gap, track->velocity);
     return pose;
 }
 
@@ -63,9 +63,10 @@ float lpd_track_cost(const lpd_track *track, const lpd_plate *plate, int wide) {
     float along = (off.x * step.x + off.y * step.y) / (step.x * step.x + step.y * step.y + 1e-3f);
     nearest.centre = plus(nearest.centre, clamp_float(along, 0, 2), step);
     float swerve = !wide ? 0 : track->has_speed ? SWERVE : UNKNOWN_SPEED;
-    float gate = GATE + swerve * min_float(track->gap, WIDEST_GAP) +
-                 PACE_ERROR * length(step) / lpd_pose_size(&nearest);
-    return lpd_pose_distance(&nearest, &box) / gate;
+    float gate = GATE + swerve * min_float(track->gap, WIDEST_GAP);
+    /* A detector may give all of a plate in one frame, and half of it in the next. */
+    float iou = lpd_box_iou(lpd_pose_box(&track->pose, 0), plate->box);
+    return min_float(lpd_pose_distance(&nearest, &box) / gate, iou > SAME_IOU ? 1 - iou : INFINITY);
 }
 
 /* The last look may have been taken as something began to cover the plate, so the best view's
@@ -97,22 +98,10 @@ static lpd_pose flank_of(const lpd_pose *plate, int side) {
     return (lpd_pose){plus(plate->centre, size, offset), {FLANK_OFFSET * size, 0}, {0, 3 * size}};
 }
 
-static int find_vehicle(const lpd_track *track, const lpd_moment *now, lpd_pose *pose) {
-    for (int side = 0; side < 2; side++) {
-        lpd_pose start = flank_of(pose, side), flank = start;
-        if (lpd_template_find(&track->flanks[side], now->image, &flank) >= NCC_FOLLOW) {
-            pose->centre = plus(pose->centre, 1, minus(flank.centre, start.centre));
-            return 1;
-        }
-    }
-    return 0;
-}
-
 static void move(lpd_track *track, const lpd_pose *to) {
     lpd_point step = minus(to->centre, track->pose.centre);
     if (length(step) > JITTER * lpd_pose_size(to)) {
-        /* The first step has no earlier one to be smoothed with. */
-        float span = max_float(track->gap, track->has_speed ? SMOOTHING : SMOOTHING / 3);
+        float span = max_float(track->gap, SMOOTHING);
         track->velocity = plus(track->velocity, 1 / span, plus(step, -track->gap, track->velocity));
         track->pose.centre = to->centre, track->gap = 0, track->has_speed = 1;
     }
@@ -121,59 +110,11 @@ static void move(lpd_track *track, const lpd_pose *to) {
         track->rest = *to, track->still = 0;
 }
 
-static void settle(lpd_track *track, const lpd_moment *now, lpd_track_state state) {
-    track->state = state;
-    track->unseen = state == LPD_SEEN ? 0 : track->unseen + now->tick;
-    /* Vehicles of one make are alike, so only the plate can mend a broken run. */
-    if (state >= LPD_LOST)
-        track->lost += now->tick;
-    else if (state == LPD_SEEN || lpd_track_is_unbroken(track))
-        track->lost = 0;
-    if (state == LPD_SEEN)
-        track->event.last_seen = now->time;
-    track->still += state < LPD_LOST ? now->tick : 0;
-    track->has_speed |= track->still >= STOP_TIME;
-    /* While nothing changes the video may be frozen, and the plate still under way. */
-    if (track->still >= STOP_TIME && track->changed)
-        track->velocity = (lpd_point){0, 0}, track->gap = 0;
-}
-
-static float quality_of(const lpd_moment *now, const lpd_plate *plate, const lpd_pose *pose) {
-    lpd_box room = lpd_pose_box(pose, 0.1f);
-    int whole = room.x > 0 && room.y > 0 && room.x + room.width < (float)now->image->width &&
-                room.y + room.height < (float)now->image->height;
-    return (lpd_sharpness(now->image, pose) + 1) * powf(plate->score, 8) * (whole ? 1 : 1e-4f);
-}
-
-int lpd_track_sight(lpd_track *track, const lpd_moment *now, const lpd_plate *plate) {
-    lpd_pose pose = lpd_pose_of(plate->corners);
-    move(track, &pose);
-    settle(track, now, LPD_SEEN);
-    track->event.plate = *plate;
-    if (track->still >= STANDING_TIME)
-        track->stand = pose;
-    else if (is_standing(track))
-        return 0;
-    lpd_template_take(&track->last_look, now->image, &pose);
-    for (int side = 0; side < 2; side++) {
-        lpd_pose flank = flank_of(&pose, side);
-        lpd_template_take(&track->flanks[side], now->image, &flank);
-    }
-    float quality = quality_of(now, plate, &pose);
-    if (quality < BETTER_VIEW * track->quality)
-        return 0;
-    track->best = *plate, track->quality = quality, track->best_look = track->last_look;
-    return 1;
-}
-
-/* Without a box: seeks the plate by its look, and failing that its vehicle. */
+/* Without a box: seeks the plate by its look, and failing that a reason why it does not show. */
 static lpd_track_state follow(lpd_track *track, const lpd_moment *now) {
-    if (track->still >= STANDING_TIME && track->state == LPD_SEEN)
-        track->stand = track->pose;
     if (is_standing(track))
         track->pose = track->stand, track->velocity = (lpd_point){0, 0};
-    lpd_pose plate = predict(track), vehicle = plate;
-
+    lpd_pose plate = predict(track), ahead = plate;
     if (!lpd_is_watched(now->options, now->image, plate.centre, ZONE_SLACK * lpd_pose_size(&plate)))
         return LPD_GONE;
     if (find_plate(track, now, &plate) >= NCC_FOLLOW)
@@ -181,26 +122,55 @@ static lpd_track_state follow(lpd_track *track, const lpd_moment *now) {
     lpd_scenery scenery = lpd_motion_scenery(now->motion, lpd_track_way(track));
     if (scenery == LPD_BACKGROUND)
         return LPD_GONE;
-    if (find_vehicle(track, now, &vehicle))
-        return move(track, &vehicle), LPD_COVERED;
-    /* What stood cannot have left unseen while something hides it, but may be another by now. */
+    /* What stood cannot have left unseen while something hides it. */
     if (scenery == LPD_FOREGROUND && is_standing(track))
-        track->lost = min_float(track->lost, COASTING_TIME);
+        return LPD_COVERED;
+    for (int side = 0; side < 2; side++) {
+        lpd_pose start = flank_of(&ahead, side), flank = start;
+        if (lpd_template_find(&track->flanks[side], now->image, &flank) >= NCC_FOLLOW) {
+            ahead.centre = plus(ahead.centre, 1, minus(flank.centre, start.centre));
+            return move(track, &ahead), LPD_COVERED;
+        }
+    }
     return LPD_LOST;
 }
 
-void lpd_track_miss(lpd_track *track, const lpd_moment *now) {
-    if (track->state == LPD_GONE || (!track->changed && track->state != LPD_LOST))
-        settle(track, now, track->state);
-    else
-        settle(track, now, track->event.passage ? follow(track, now) : LPD_LOST);
+/* Keeps the looks of the track's box. Returns whether it is the best view so far. */
+static int take_looks(lpd_track *track, const lpd_image *image, const lpd_pose *pose) {
+    lpd_pose flanks[] = {flank_of(pose, 0), flank_of(pose, 1)};
+    lpd_template_take(&track->last_look, image, pose);
+    for (int side = 0; side < 2; side++)
+        lpd_template_take(&track->flanks[side], image, &flanks[side]);
+    lpd_box room = lpd_pose_box(pose, 0.1f);
+    int whole = room.x > 0 && room.y > 0 && room.x + room.width < (float)image->width &&
+                room.y + room.height < (float)image->height;
+    float quality =
+        (lpd_sharpness(image, pose) + 1) * powf(track->box->score, 8) * (whole ? 1 : 1e-4f);
+    if (quality < BETTER_VIEW * track->quality)
+        return 0;
+    track->best = *track->box, track->quality = quality, track->best_look = track->last_look;
+    return 1;
 }
 
-int lpd_track_is_over(const lpd_track *track) {
-    if (!track->event.passage)
-        return track->since_hit > WAIT_IF_TENTATIVE;
-    return track->lost > (track->state == LPD_GONE ? WAIT_IF_GONE : WAIT_IF_LOST) ||
-           track->unseen > WAIT_IF_COVERED;
+int lpd_track_update(lpd_track *track, const lpd_moment *now) {
+    lpd_pose pose = track->box ? lpd_pose_of(track->box->corners) : track->pose;
+    track->still += track->state <= LPD_COVERED ? now->tick : 0;
+    if (track->box)
+        move(track, &pose), track->state = LPD_SEEN, track->event.plate = *track->box;
+    else if (track->fresh && track->state != LPD_GONE)
+        track->state = track->event.passage ? follow(track, now) : LPD_LOST;
+    track->unseen += now->tick;
+    track->lost = track->state >= LPD_LOST ? track->lost + now->tick : 0;
+    if (track->state == LPD_SEEN)
+        track->unseen = 0, track->event.last_seen = now->time;
+    if (track->still >= STANDING_TIME)
+        track->stand = track->pose;
+    track->has_speed |= track->still >= STOP_TIME;
+    /* While nothing changes the video may be frozen, and the plate still under way. */
+    if (track->still >= STOP_TIME && track->fresh && track->state == LPD_SEEN)
+        track->velocity = (lpd_point){0, 0}, track->gap = 0;
+    int partial = is_standing(track) && lpd_pose_size(&pose) < lpd_pose_size(&track->stand);
+    return track->box && !partial && take_looks(track, now->image, &pose);
 }
 
 lpd_direction lpd_track_direction(const lpd_track *track) {

@@ -15,7 +15,7 @@ typedef struct {
     float tick; /* since the last frame, up to LONGEST_TICK */
 } lpd_moment;
 
-/* Covered: its vehicle is still there. Gone: the background is, or it was heading out. */
+/* Covered: something hides it. Gone: the background shows, or it was heading out of the view. */
 typedef enum { LPD_SEEN, LPD_COVERED, LPD_LOST, LPD_GONE } lpd_track_state;
 
 typedef struct {
@@ -30,14 +30,15 @@ typedef struct {
     const lpd_plate *box; /* in this frame, or NULL */
     lpd_track_state state;
     int32_t hits;      /* strong boxes, up to CONFIRM_HITS; 0 for a free slot */
-    int32_t changed;   /* whether its place has, in this frame */
+    int32_t fresh;     /* whether this frame can tell anything new of it */
     int32_t has_speed; /* once it has moved or stopped */
     int32_t views, zone;
     lpd_pose pose, origin;      /* now and at first */
     lpd_pose rest, stand, stop; /* where it has been for `still`, last stood, and last stopped */
     lpd_point velocity;         /* pixels a second */
-    float age, since_hit, still, gap; /* `gap` is since the pose moved */
-    float unseen, lost;               /* without its plate, and without its vehicle too */
+    float still, gap;           /* `gap` is since the pose moved */
+    float unseen, lost;         /* without its plate, and without a cover to explain that */
+    float age, since_hit;
     float quality, reported_quality;
     lpd_plate best;
     lpd_template last_look, best_look, flanks[2];
@@ -59,10 +60,8 @@ lpd_box lpd_track_way(const lpd_track *track);
 float lpd_track_cost(const lpd_track *track, const lpd_plate *plate, int wide);
 /* Over 0 if a box looks like the track's plate, by enough for its distance. */
 float lpd_track_recognise(const lpd_track *track, const lpd_moment *now, const lpd_plate *plate);
-/* A frame has a box for the track, or not. The first returns whether it is the best view so far. */
-int lpd_track_sight(lpd_track *track, const lpd_moment *now, const lpd_plate *plate);
-void lpd_track_miss(lpd_track *track, const lpd_moment *now);
-int lpd_track_is_over(const lpd_track *track);
+/* Moves the track on to this frame, with or without a box. Returns whether it is the best view. */
+int lpd_track_update(lpd_track *track, const lpd_moment *now);
 lpd_direction lpd_track_direction(const lpd_track *track);
 
 /* For frames that are `across` times as wide as before, and `down` times as high. */

@@ -37,15 +37,14 @@ static lpd_status search(lpd_tracker *tracker, lpd_box area, float smallest, flo
     return status;
 }
 
-static int is_strong(const lpd_tracker *tracker, int32_t box) {
-    return lpd_detector_wants(tracker->detector, tracker->now.image, &tracker->scope,
-                              &tracker->boxes[box]);
+int lpd_is_strong(const lpd_tracker *tracker, const lpd_plate *box) {
+    return box && lpd_detector_wants(tracker->detector, tracker->now.image, &tracker->scope, box);
 }
 
 /* Smaller plates cost three times as much to find, so they are sought only where one should be. */
 static lpd_status search_near(lpd_tracker *tracker, const lpd_track *track) {
-    for (int32_t i = 0; i < tracker->found.count; i++)
-        if (is_strong(tracker, i) && lpd_track_cost(track, &tracker->boxes[i], 0) < 1)
+    for (const lpd_plate *box = tracker->boxes; box < tracker->boxes + tracker->found.count; box++)
+        if (lpd_is_strong(tracker, box) && lpd_track_cost(track, box, 0) < 1)
             return LPD_OK;
     float size = lpd_pose_size(&track->pose);
     return search(tracker, lpd_track_way(track), size / SIZE_RANGE, size * SIZE_RANGE);
@@ -63,16 +62,16 @@ static lpd_status search_frame(lpd_tracker *tracker, int full) {
             status = search(tracker, lpd_box_grown(region, 2 * least, least), least, INFINITY);
     }
     EACH_TRACK (track) {
-        /* A repeated frame changes nothing, and is no evidence. Yet a new plate may be standing. */
-        track->changed = lpd_motion_touches(motion, lpd_pose_box(&track->pose, 0)) ||
-                         (!track->event.passage && track->since_hit >= CONFIRM_TIME);
+        /* A repeated frame is no evidence. Yet a new plate may be standing, as at start-up. */
+        float wait = track->event.plate.score > SURE_SCORE ? CONFIRM_TIME : DOUBT_TIME;
+        track->fresh = track->state != LPD_SEEN ||
+                       lpd_motion_touches(motion, lpd_pose_box(&track->pose, 0)) ||
+                       (!track->event.passage && track->since_hit >= wait);
         track->box = NULL;
-        if (!status && track->changed && lpd_track_is_unbroken(track))
+        if (!status && track->fresh && lpd_track_is_unbroken(track))
             status = search_near(tracker, track);
     }
     lpd_plates_merge(&tracker->found, SAME_BOX, LPD_KEEP_BEST);
-    for (int32_t i = 0; i < tracker->found.count; i++)
-        tracker->strong[i] = (uint8_t)is_strong(tracker, i);
     return status;
 }
 
@@ -94,13 +93,14 @@ static void set_clock(lpd_tracker *tracker, double time) {
     double last = tracker->now.time;
     if (!tracker->width || time > last)
         tracker->interval = tracker->width ? (float)fmin(time - last, 1e3) : USUAL_INTERVAL;
+    else
+        tracker->interval = clamp_float(tracker->interval, LEAST_INTERVAL, LONGEST_TICK);
     float tick = min_float(tracker->interval, LONGEST_TICK);
-    float interval = time > last ? tracker->interval : tick;
-    tracker->now.time = time, tracker->now.tick = tick, tracker->since_full += interval;
+    tracker->now.time = time, tracker->now.tick = tick, tracker->since_full += tracker->interval;
     if (time < last)
         rewind_event(&tracker->intruder.event, last, time);
     EACH_TRACK (track) {
-        track->gap += interval, track->age += tick, track->since_hit += tick;
+        track->gap += tracker->interval, track->since_hit += tick, track->age += tick;
         if (time < last)
             rewind_event(&track->event, last, time);
     }

@@ -30,7 +30,6 @@ struct lpd_tracker {
     lpd_track tracks[LPD_MAX_TRACKS], *end; /* no slot from `end` on is in use */
     lpd_plates found;                       /* in `boxes` */
     lpd_plate boxes[MOST_BOXES];
-    uint8_t strong[MOST_BOXES];
     lpd_event events[7 * LPD_MAX_TRACKS];
 };
 
@@ -38,6 +37,8 @@ struct lpd_tracker {
     for (lpd_track *track = tracker->tracks; track < tracker->end; track++)                        \
         if (track->hits)
 
+/* Whether there is a box, and lpd_detect would report it. */
+int lpd_is_strong(const lpd_tracker *tracker, const lpd_plate *box);
 /* Gives each box to a track, or starts one with it. */
 void lpd_associate(lpd_tracker *tracker);
 /* Reads the plates that are due, and ends a passage whose box has become another's. */

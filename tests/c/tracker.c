@@ -1,5 +1,5 @@
 /* The tracker on random frames, sizes and clocks: its events pair up, and it allocates only when
- * the size changes or a plate is read. */
+ * the size changes. Its reader does so only for a plate larger than any before. */
 #include "check.h"
 
 #include <math.h>
@@ -36,7 +36,15 @@ static void tally(const lpd_event *events, int32_t count) {
     }
 }
 
-static void watch(lpd_tracker *tracker, double *time) {
+static void read_largest_plate(lpd_text_reader *reader, const lpd_image *image) {
+    float w = (float)image->width, h = (float)image->height, out = 0.15f, far = 1 + out;
+    lpd_point corners[] = {
+        {-out * w, -out * h}, {far * w, -out * h}, {far * w, far * h}, {-out * w, far * h}};
+    lpd_text text;
+    CHECK(lpd_read_text(reader, image, corners, &text) == LPD_OK);
+}
+
+static void watch(lpd_tracker *tracker, lpd_text_reader *reader, double *time) {
     static const int32_t sizes[] = {1, 3, 3, 4, 4, 1, 1, 2};
     static const double steps[] = {0, 1e-9, 0.04, 0.04, 0.04, 0.25, 3, 1e9, -7};
     lpd_format format = (lpd_format)random_below(8);
@@ -53,6 +61,8 @@ static void watch(lpd_tracker *tracker, double *time) {
             memcpy(pixels + y * stride, scene + y * wide + frame * pace * size, (size_t)stride);
         if (!random_below(4))
             memset(pixels, (int)random_below(256), random_below((uint32_t)(stride * height)));
+        if (reader && frame == 0)
+            read_largest_plate(reader, &image);
         const lpd_event *events;
         int32_t count;
         long before = allocations;
@@ -60,7 +70,7 @@ static void watch(lpd_tracker *tracker, double *time) {
         lpd_status status = lpd_tracker_update(tracker, &image, *time, &events, &count);
         if (status == LPD_ERROR_NEEDS_COLOUR)
             break;
-        CHECK(status == LPD_OK && (frame == 0 || reads || allocations == before));
+        CHECK(status == LPD_OK && (frame == 0 || allocations == before));
         tally(events, count);
 
         CHECK(lpd_tracker_update(tracker, &image, NAN, &events, &count) == LPD_ERROR_TIME);
@@ -85,7 +95,7 @@ static void check_tracker(const lpd_model *model, const lpd_model *reading, int 
     double time = -5;
     passages = 0;
     for (int i = 0; i < 15; i++)
-        watch(tracker, &time);
+        watch(tracker, reader, &time);
     const lpd_event *events;
     int32_t count;
     lpd_tracker_finish(tracker, &events, &count);
@@ -99,15 +109,17 @@ static void check_tracker(const lpd_model *model, const lpd_model *reading, int 
 }
 
 int main(int count, char **paths) {
+    CHECK(count > 1);
+    lpd_model *first = read_model(paths[1]);
     for (int i = 1; i < count; i++) {
-        lpd_model *model = read_model(paths[i]);
+        lpd_model *model = i == 1 ? first : read_model(paths[i]);
         /* A reader is tried with the first model's plates. */
-        lpd_model *first = read_model(paths[1]);
         for (int zoned = 0; zoned < 2; zoned++)
             check_tracker(is_reader(model) ? first : model, is_reader(model) ? model : NULL, zoned);
-        lpd_model_free(first);
-        lpd_model_free(model);
+        if (model != first)
+            lpd_model_free(model);
     }
+    lpd_model_free(first);
 #ifdef __SANITIZE_ADDRESS__
     CHECK(allocations);
 #endif

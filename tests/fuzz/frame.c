@@ -1,26 +1,27 @@
-/* Any geometry and options are refused, or are searched and tracked without a stray access.
+/* Any geometry and options are refused, or are searched, tracked and read without a stray access.
  * Run from the project's root, where the models are. */
 #include "search.h"
 
 #include "imgproc/image.h"
 
 typedef struct {
-    uint8_t model, isa, format, zone_count, wild;
+    uint8_t model, isa, format, zone_count, wild, extras;
     struct {
-        uint8_t width, height, shape;
+        uint8_t width, height, shape, shift;
         int8_t padding, step;
     } frames[3];
     uint8_t threshold, min_size, max_size, points[2][4][2];
     float wild_number;
 } recipe;
 
-static lpd_model *models[3];
+static lpd_model *models[3], *reader_model;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
     models[0] = read_model("models/cascade.lpd");
     models[1] = read_model("models/texture.lpd");
     models[2] = read_model("models/columns.lpd");
+    reader_model = read_model("models/reader.lpd");
     return 0;
 }
 
@@ -35,6 +36,8 @@ static const uint8_t *plane(uint8_t **block, int32_t row_bytes, int32_t rows, pt
 }
 
 static void run_frames(const recipe *r, lpd_detector *detector, lpd_tracker *tracker) {
+    const lpd_event *events;
+    int32_t count;
     double time = 0;
     for (int i = 0; i < 3; i++) {
         int32_t width = r->frames[i].width, height = r->frames[i].height,
@@ -54,16 +57,22 @@ static void run_frames(const recipe *r, lpd_detector *detector, lpd_tracker *tra
         for (int j = 0; j < planes; j++)
             image.chroma[j] =
                 plane(&blocks[1 + j], chroma_bytes, (height + 1) / 2, image.chroma_stride, 1);
-        const lpd_event *events;
-        int32_t count;
         search(detector, &image);
-        for (int repeat = 0; repeat < 2; repeat++) {
+        /* The plates stand until they are passages. Then they move, and then they are covered. */
+        size_t span = (size_t)abs((int)image.stride) * (size_t)(height ? height - 1 : 0);
+        size_t shift = span * r->frames[i].shift / 256;
+        for (int step = 0; step < 9; step++) {
+            if (step == 7)
+                memmove(blocks[0], blocks[0] + shift, span - shift);
+            if (step == 8)
+                memset(blocks[0], shape, span);
             time += r->wild == 5 ? r->wild_number : r->frames[i].step / 50.0;
             lpd_tracker_update(tracker, &image, time, &events, &count);
         }
         for (int j = 0; j < 3; j++)
             free(blocks[j]);
     }
+    lpd_tracker_finish(tracker, &events, &count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -85,8 +94,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (lpd_detector_new(models[r.model % 3], &options, &detector))
         return 0;
     CHECK(lpd_tracker_new(detector, &tracker) == LPD_OK);
+    lpd_text_reader *reader = NULL;
+    CHECK(r.extras & 1 || lpd_text_reader_new(reader_model, options.isa, &reader) == LPD_OK);
+    lpd_tracker_read_with(tracker, reader);
+    lpd_tracker_give_updates(tracker, r.extras & 2);
     run_frames(&r, detector, tracker);
     lpd_tracker_free(tracker);
+    lpd_text_reader_free(reader);
     lpd_detector_free(detector);
     return 0;
 }

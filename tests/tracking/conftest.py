@@ -1,47 +1,102 @@
-"""Rendered cars to place on a road, frame by frame."""
+"""Made-up cars to place on a road, and a scripted search for their plates, so that no test leans on a model."""
 
-import footage
+import functools
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import lpd
+from lpd._native import ffi, lib
+
+WIDTH, HEIGHT = 960, 360
+
+
+class Frame(np.ndarray):
+    """Grey pixels that know the plates painted on them, as do their copies and sums."""
+
+    def __array_finalize__(self, source):
+        self.painted = getattr(source, "painted", ())
+
+    def plates(self):
+        """The box and score of each plate that can still be made out."""
+        for (x, y), pattern, score in self.painted:
+            left, top, (height, width) = max(x, 0), max(y, 0), pattern.shape
+            seen = np.asarray(self)[top : max(y + height, 0), left : max(x + width, 0)]
+            if seen.size > 0.6 * pattern.size and seen.std() > 6:
+                part = pattern[top - y :, left - x :][: seen.shape[0], : seen.shape[1]]
+                if np.corrcoef(seen.ravel(), part.ravel())[0, 1] > 0.8:
+                    yield (x, y, width, height), score
+
+
+METHOD = ffi.new("lpd_method *")
+MODEL = ffi.new("lpd_model *", {"method": METHOD})
+in_hand = threading.local()
+
+
+@ffi.callback(ffi.typeof(METHOD.search))
+def search(_model, _workspace, request, found):
+    frame, part = in_hand.frame, request.image
+    top, left = divmod(int(ffi.cast("size_t", part.data)) - frame.ctypes.data, frame.strides[0])
+    for (x, y, width, height), score in frame.plates():
+        inside = 0 < x + width / 2 - left < part.width and 0 < y + height / 2 - top < part.height
+        if inside and 0.8 * request.min_size <= (width * height) ** 0.5 <= 1.2 * request.max_size:
+            found.items[found.count] = lib.lpd_plate_from_box((x - left, y - top, width, height), score)
+            found.count += 1
+    return lib.LPD_OK
+
+
+METHOD.search = search
+
+
+class ScriptedTracker(lpd.Tracker):
+    def __init__(self, crops=False, updates=False, **options):
+        super().__init__(lpd.Detector(threshold=0.7, **options), crops=crops, updates=updates)
+        self._workspace[0].model = MODEL
+
+    def update(self, frame, time, **options):
+        in_hand.frame = frame
+        return super().update(frame, time, **options)
+
+
+@functools.cache
+def patchwork(seed, columns, rows, width, height, shades=range(40, 220)):
+    patches = np.random.default_rng([seed, columns]).choice(shades, (rows, columns)).astype(np.uint8)
+    return np.asarray(Image.fromarray(patches.repeat(4, 0).repeat(4, 1)).resize((width, height)))
+
+
+def paint(frame, pattern, x, y):
+    """Centres a pattern on a point, and returns its corner."""
+    left, top = round(x - pattern.shape[1] / 2), round(y - pattern.shape[0] / 2)
+    part = frame[max(top, 0) : max(top + pattern.shape[0], 0), max(left, 0) : max(left + pattern.shape[1], 0)]
+    part[...] = pattern[max(-top, 0) :, max(-left, 0) :][: part.shape[0], : part.shape[1]]
+    return left, top
 
 
 class Lane:
-    def __init__(self):
-        rng, cast = np.random.default_rng(0), footage.Cast()
-        self.road = np.array(cast.scenery(rng))
-        self.cars = []
-        while len(self.cars) < 3:  # with long plates that are found wherever they are put
-            self.cars.append(cast.vehicle(rng, 0))
-            _, _, width, height = self.cars[-1].plates[0]
-            trials = (self.show(-1, x=x, size=size) for x, size in ((200, 30), (480, 40), (700, 36), (333, 56)))
-            if width < 3 * height or any([plate.score > 0.95 for plate in lpd.detect(t)] != [True] for t in trials):
-                self.cars.pop()
+    road = patchwork(0, 12, 5, WIDTH, HEIGHT, range(90, 130)).view(Frame)
+    tracker = ScriptedTracker
 
-    def show(self, car, x=480, y=250, size=40, on=None, bare=False):
-        """A frame with a car's plate centred at (x, y). `bare` leaves out all but the bumper around it."""
-        picture, (left, top, width, height) = self.cars[car].picture, self.cars[car].plates[0]
-        across, down = (width / 2 + 24, height / 2 + 24) if bare else (243, 224)
-        left, top = left + width / 2, top + height / 2
-        part = picture.crop((left - across, top - down, left + across, top + down))
-        part = part.resize([round(side * size / footage.SPRITE) for side in part.size])
-        frame = Image.fromarray(self.road if on is None else on).copy()
-        frame.paste(part.getchannel(0), (round(x - part.width / 2), round(y - part.height / 2)), part.getchannel(1))
-        return np.array(frame)
+    def show(self, car, x=480, y=250, size=40, on=None, bare=False, score=0.99):
+        """A frame with a car's plate centred at (x, y). No two cars look alike. `bare` leaves out the body."""
+        frame = (self.road if on is None else on).copy().view(Frame)
+        if not bare:
+            paint(frame, patchwork(car, 17, 9, round(7.6 * size), round(5.5 * size)), x, y - 0.75 * size)
+        plate = patchwork(car, 16, 4, round(size * 2.14), round(size / 2.14), (30, 225))
+        frame.painted += ((paint(frame, plate, x, y), plate, score),)
+        return frame
 
-    @staticmethod
-    def play(frames, rate=10, detector=None, **options):
+    def play(self, frames, rate=10, **options):
         """Each frame's tag is its number."""
-        tracker = lpd.Tracker(detector, **options)
+        tracker = self.tracker(**options)
         events = [
             event for index, frame in enumerate(frames) for event in tracker.update(frame, index / rate, tag=index)
         ]
         return events + tracker.finish()
 
-    def count(self, frames, rate=10, detector=None):
-        kinds = [event.kind for event in self.play(frames, rate, detector)]
+    def count(self, frames, rate=10, **options):
+        kinds = [event.kind for event in self.play(frames, rate, **options)]
         assert 2 * kinds.count("enter") == 2 * kinds.count("leave") == len(kinds)
         return kinds.count("enter")
 

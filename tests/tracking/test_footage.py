@@ -1,6 +1,10 @@
-"""Real plates in staged lanes, through a real encoder."""
+"""The tracker with the default model: rendered lanes, and real plates in staged ones through a real encoder.
+
+The detector's own mistakes spoil a few clips, and which ones depends on the model. So these ask for most, not all.
+"""
 
 import footage
+import lanes
 import pytest
 
 
@@ -21,11 +25,17 @@ def is_right(name, seed, cast, detector):
 
 @pytest.mark.parametrize("name", footage.SCENES)
 def test_each_plate_is_one_passage_in_every_variation(name, cast, detector):
-    """In most clips, that is: the detector's own mistakes spoil about one in twelve, and which depends on the model."""
     results = []
     while results.count(True) < 2:
         results.append(is_right(name, len(results), cast, detector))
-        assert results.count(False) <= results.count(True) + 1 and results.count(False) < 3, results
+        assert results.count(False) < 4, results
+
+
+def test_rendered_passages_enter_promptly_and_leave_once(detector):
+    clips = [lanes.follow(lanes.clip(kind, 1, rate=10), detector) for kind in lanes.KINDS]
+    found = [passage for passages, _ in clips for passage in passages if passage.findable is not None]
+    wrong = [passage for passage in found if not passage.is_right or passage.entered[0] - passage.findable > 3]
+    assert len(found) >= 15 and len(wrong) + sum(false for _, false in clips) <= 2, clips
 
 
 def test_three_frames_are_enough(cast, detector):

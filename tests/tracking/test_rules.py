@@ -5,7 +5,6 @@ Where the car changes from frame to frame, it is so that appearance cannot do th
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
 
 import lpd
 
@@ -42,14 +41,25 @@ class TestOpening:
         enter, _ = lane.play([lane.show(0)] * rate, rate)
         assert enter.time < 0.25
 
+    @pytest.mark.parametrize(("frames", "passages"), [(5, 0), (10, 1)])
+    def test_a_doubtful_plate_must_outlast_a_freeze(self, lane, frames, passages):
+        assert lane.count([lane.road] + [lane.show(0, score=0.8)] * frames + [lane.road]) == passages
+
     def test_glimpses_far_apart_do_not_add_up(self, lane):
         assert lane.count(([lane.show(0)] + [lane.road] * 15) * 4) == 0
 
-    @pytest.mark.parametrize(("frames", "passages"), [(4, 1), (8, 2)])
-    def test_a_second_plate_on_a_vehicle_must_last(self, lane, frames, passages):
+    def test_weak_boxes_do_not_confirm(self, lane):
+        assert lane.count([lane.show(0, 400 + 9 * i, score=0.99 if i < 2 else 0.5) for i in range(20)], 25) == 0
+
+    @pytest.mark.parametrize(("frames", "y", "passages"), [(7, 170, 1), (7, 110, 1), (10, 170, 2), (3, 40, 2)])
+    def test_a_second_plate_on_a_vehicle_must_last(self, lane, frames, y, passages):
         car = [lane.show(0, 400 + 4 * i) for i in range(30)]
-        car[10 : 10 + frames] = [lane.show(1, 440 + 4 * i, 170, on=car[10 + i], bare=True) for i in range(frames)]
+        car[10 : 10 + frames] = [lane.show(1, 440 + 4 * i, y, on=car[10 + i], bare=True) for i in range(frames)]
         assert lane.count(car) == passages
+
+    def test_the_next_car_need_not_wait_for_one_that_is_lost(self, lane):
+        frames = [lane.show(0)] * 9 + [lane.road] * 9 + [lane.show(1, y=170 + 4 * i) for i in range(3)]
+        assert lane.count(frames) == 2
 
     def test_two_plates_that_come_together_enter_together(self, lane):
         both = [lane.show(1, 400 + 9 * i, 170, on=lane.show(0, 400 + 9 * i), bare=True) for i in range(3)]
@@ -60,24 +70,26 @@ class TestCourse:
     def test_an_unbroken_run_is_one_plate_whatever_it_looks_like(self, lane):
         assert lane.count([lane.show(i // 10) for i in range(30)]) == 1
 
+    def test_a_box_on_a_part_of_the_plate_is_in_its_run(self, lane):
+        whole, part = lane.show(0), lane.show(0)
+        (x, y), pattern, score = whole.painted[0]
+        part.painted = (((x + 52, y), pattern[:, 52:], score),)
+        assert lane.count([whole] * 30 + [part] * 30) == 1
+
     def test_a_weak_score_continues_a_passage_and_starts_none(self, lane):
-        sharp, score = lane.show(0), lambda frame: max([0] + [p.score for p in lpd.detect(frame, threshold=0.1)])
-        other = Image.fromarray(lane.show(1))
-        blurred = (np.array(other.filter(ImageFilter.GaussianBlur(radius / 10))) for radius in range(10, 60))
-        soft = next(frame for frame in blurred if 0.4 < score(frame) < 0.85)
-        detector = lpd.Detector(threshold=0.94)
-        assert lane.play([sharp] * 5 + [soft] * 20, detector=detector)[-1].last_seen == 2.4
-        assert lane.count([soft] * 20, detector=detector) == 0
+        weak, faint = lane.show(1, score=0.3), lane.show(2, score=0.1)
+        assert lane.play([lane.show(0)] * 5 + [weak] * 20 + [faint] * 5)[-1].last_seen == 2.4
+        assert lane.count([weak] * 20) == 0
 
     def test_so_does_a_plate_under_the_smallest_size(self, lane):
-        detector, small = lpd.Detector(min_size=32), [lane.show(i % 3, size=23) for i in range(70)]
+        small = [lane.show(i % 3, size=23) for i in range(70)]
         large = [lane.show(0, size=size) for size in (36, 36, 36, 36, 31, 27)]
-        assert lane.play(large + small, detector=detector)[-1].last_seen == 7.5
-        assert lane.count(small, detector=detector) == 0
+        assert lane.play(large + small, min_size=32)[-1].last_seen == 7.5
+        assert lane.count(small, min_size=32) == 0
 
     def test_a_weak_box_must_be_close_to_the_course(self, lane):
         here, aside = lane.show(0, size=40, bare=True), lane.show(1, 480, 190, size=30, bare=True)
-        assert lane.play([here] * 3 + [aside] * 9, 4, lpd.Detector(min_size=33))[-1].last_seen == 0.5
+        assert lane.play([here] * 3 + [aside] * 9, 4, min_size=33)[-1].last_seen == 0.5
 
     @pytest.mark.parametrize(
         "steps",
@@ -89,8 +101,11 @@ class TestCourse:
         assert (leave.first_seen, leave.last_seen) == (0, (len(steps) - 1) / 5)
 
     def test_a_fast_plate_may_turn(self, lane):
-        way = [(70, 300), (190, 300), (370, 300), (600, 300), (820, 205)]
+        way = [(70, 300), (190, 300), (370, 300), (600, 300), (820, 255)]
         assert lane.play([lane.show(i % 3, *at, size=30) for i, at in enumerate(way)], 5)[1].last_seen == 0.8
+
+    def test_a_plate_of_another_size_is_another(self, lane):
+        assert lane.count([lane.show(i // 15, 400 + 5 * i, size=70 if i < 15 else 24) for i in range(40)], 25) == 2
 
     @pytest.mark.parametrize(("frozen", "flicker"), [(4, 20), (15, 0)])
     def test_a_freeze_and_the_jump_after_it(self, lane, frozen, flicker):
@@ -99,13 +114,24 @@ class TestCourse:
         repeats = [before[-1] - np.minimum(before[-1], flicker * (i % 2 == 0)) for i in range(frozen)]
         assert lane.count(before + repeats + [lane.show(1, after + step * i) for i in range(4)]) == 1
 
-    def test_a_moving_plate_coasts_behind_a_cover(self, lane):
-        frames = [covered(lane.show(int(i > 12), 100 + 30 * i, bare=True), 360, 560, 200) for i in range(24)]
-        assert lane.count([lane.road, *frames]) == 1
+    @pytest.mark.parametrize(("step", "passages"), [(30, 1), (12, 2)])
+    def test_a_moving_plate_coasts_behind_a_cover_for_a_second(self, lane, step, passages):
+        frames = [covered(lane.show(int(x > 460), x, bare=True), 360, 560, 200) for x in range(100, 820, step)]
+        assert lane.count([lane.road, *frames]) == passages
 
-    def test_a_parked_car_takes_no_newcomers_box(self, lane):
+    def test_frames_that_arrive_in_bursts_give_no_wild_speed(self, lane):
+        tracker, times = lane.tracker(), [i // 2 / 10 + i % 2 / 1e4 for i in range(24)]
+        frames = [lane.road if 8 <= i < 18 else lane.show(int(i > 8), 300 + 9 * i, bare=True) for i in range(24)]
+        assert [event.kind for pair in zip(frames, times) for event in tracker.update(*pair)] == ["enter"]
+
+    def test_a_car_that_has_left_takes_no_followers_box(self, lane):
+        first, second = ([lane.show(car, x, bare=True) for x in range(760, 940, 40)] for car in (0, 1))
+        assert lane.count(first + [lane.road] * 6 + second[2:]) == 2
+
+    @pytest.mark.parametrize("car", [0, 1], ids=["alike", "unlike"])
+    def test_a_parked_car_takes_no_newcomers_box(self, lane, car):
         parked = lane.show(0, 200, bare=True)
-        assert lane.count([parked] * 6 + [lane.show(1, 550, on=parked, bare=True)] * 3) == 2
+        assert lane.count([parked] * 6 + [lane.show(car, 550, on=parked, bare=True)] * 3) == 2
 
     def test_a_passage_goes_before_a_tentative_track(self, lane):
         alone = lane.show(0, bare=True)
@@ -132,13 +158,17 @@ class TestGaps:
         before = [lane.show(0, 300)] * 5 + [lane.show(1, 300) // 2] * 9
         assert lane.count(before + [lane.show(car, 600) // 2] * 9) == 1
 
+    def test_a_plate_too_fast_for_any_gate_is_known_by_its_look(self, lane):
+        assert lane.count([lane.road, *(lane.show(0, x, size=30) for x in (100, 330, 560, 790))], 5) == 1
+
     def test_a_passage_takes_its_plate_back_from_a_tentative_track(self, lane):
         assert lane.count([lane.show(0, 300)] * 15 + [lane.show(2, 600)] + [lane.show(0, 600)] * 9) == 1
 
-    @pytest.mark.parametrize(("x", "passages"), [(200, 1), (840, 2)])
+    @pytest.mark.parametrize(("x", "passages"), [(320, 1), (840, 2)])
     def test_the_farther_the_more_alike(self, lane, x, passages):
         alike = lane.show(0, x, bare=True)
         alike[:, x + 17 :] = lane.show(2, x, bare=True)[:, x + 17 :]
+        alike.painted = (((x - 43, 240), alike[240:259, x - 43 : x + 43], 0.99),)
         assert lane.count([lane.show(0, 200, bare=True)] * 15 + [lane.road] * 5 + [alike] * 9) == passages
 
     @pytest.mark.parametrize("gap", ["road", "black"])
@@ -162,11 +192,28 @@ class TestGaps:
         car = lane.show(0)
         assert lane.count([lane.road] * 5 + [car] * 10 + [covered(car, 100, 900)] * 300 + [car] * 10) == 1
 
-    def test_the_last_box_under_a_cover_does_not_spoil_the_look(self, lane):
-        car = lane.show(0, size=56, bare=True) // 2
-        arrival, part = lane.show(1, size=56, bare=True), lane.show(2, 498, size=36, bare=True) // 2
-        frames = [lane.road] + [arrival] * 3 + [car] * 15 + [part] + [car // 64] * 10 + [striped(car)] * 5
-        assert lane.play(frames)[-1].last_seen == 3.4
+    def test_a_plate_whose_boxes_shrink_under_a_cover_still_stands(self, lane):
+        car, hidden = lane.show(0, size=56), covered(lane.show(0, size=56), 100, 900)
+        parts = [lane.show(1, x, size=size, bare=True) for x, size in ((495, 44), (508, 32))]
+        assert lane.count([lane.road] + [car] * 15 + parts + [hidden] * 90 + [car] * 10) == 1
+
+    def test_the_last_boxes_under_a_cover_do_not_spoil_the_look(self, lane):
+        car, hidden = lane.show(0, size=56) // 4, covered(lane.show(0), 100, 900)
+        part = lane.show(1, 502, size=44, bare=True)
+        assert lane.count([lane.road] + [car] * 15 + [part] + [hidden] * 10 + [car] * 15) == 1
+
+    def test_a_vehicle_is_followed_while_its_plate_is_blank(self, lane):
+        way = range(200, 760, 7)
+        frames = [lane.show(0, x) for x in way]
+        for frame, x in list(zip(frames, way))[6:-9]:
+            frame[235:265, x - 46 : x + 46] = 255
+        assert lane.count(frames) == 1
+
+    def test_a_plate_as_grey_as_the_road_behind_it_has_not_gone(self, lane):
+        car = lane.show(0)
+        hidden = car.copy()
+        hidden[220:290, 415:545] = lane.road[220:290, 415:545]
+        assert lane.count([lane.road] + [car] * 10 + [hidden] * 30 + [car] * 10) == 1
 
     def test_a_covered_plate_takes_no_box_elsewhere(self, lane):
         hidden = covered(lane.show(0), 425, 535)
@@ -182,6 +229,10 @@ class TestClosing:
         dimmer = (lane.road * 0.85).astype(np.uint8)
         assert 1 <= wait_for_leave(lane, [lane.road] * 5 + [lane.show(0)] * 60 + [dimmer] * 60) < 1.3
 
+    def test_whatever_comes_next(self, lane):
+        frames = [lane.road] + [lane.show(0)] * 10 + [lane.road] * 2 + [covered(lane.road, 100, 900)] * 30
+        assert 1 <= wait_for_leave(lane, frames) < 1.3
+
     def test_the_lane_is_learnt_once_the_first_car_has_gone(self, lane):
         events = lane.play(([lane.show(0)] * 10 + [lane.road] * 110) * 2)
         waits = [event.time - event.last_seen for event in events if event.kind == "leave"]
@@ -196,12 +247,12 @@ class TestClosing:
         assert wait_for_leave(lane, frames) == pytest.approx(120, abs=0.3)
 
     def test_a_plate_on_the_edge_of_a_zone_stays(self, lane):
-        detector = lpd.Detector(zones=[lpd.Zone("left", [(0, 0), (0.5, 0), (0.5, 1), (0, 1)])])
+        zones = [lpd.Zone("left", [(0, 0), (0.5, 0), (0.5, 1), (0, 1)])]
         frames = [lane.show(i // 30, 474 if i // 30 != 1 else 485, bare=True) for i in range(90)]
-        assert lane.count(frames, detector=detector) == 1
+        assert lane.count(frames, zones=zones) == 1
 
     def test_a_break_in_the_video_and_a_new_size_end_nothing(self, lane):
-        tracker, car = lpd.Tracker(), lane.show(0, 700)
-        larger = np.array(Image.fromarray(lane.show(1, 700)).resize((1440, 540)))
-        frames = [(i / 10, car) for i in range(5)] + [(40, car // 64)] + [(40.1 + i / 10, larger) for i in range(30)]
+        tracker, car = lane.tracker(), lane.show(0, 700)
+        larger = lane.show(1, 1050, 375, 60, on=np.full((540, 1440), 110, np.uint8))
+        frames = [(i / 10, car) for i in range(5)] + [(40, lane.road)] + [(40.02 + i / 10, larger) for i in range(30)]
         assert [event.kind for time, frame in frames for event in tracker.update(frame, time)] == ["enter"]

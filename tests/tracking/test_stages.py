@@ -27,8 +27,9 @@ def test_a_plate_is_recognised_though_its_corners_are_a_little_off(lane, width):
 
     image, _owner = image_view(lane.show(0, size=56))
     now, track = ffi.new("lpd_moment *", {"image": image}), ffi.new("lpd_track *")
-    lib.lpd_track_sight(track, now, plate(120))
-    exact = lib.lpd_track_recognise(track, now, plate(120))
+    track.box = box = plate(120)
+    lib.lpd_track_update(track, now)
+    exact = lib.lpd_track_recognise(track, now, box)
     assert lib.lpd_track_recognise(track, now, plate(width)) > exact - 0.08 > 0
 
 

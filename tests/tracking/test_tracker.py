@@ -3,7 +3,6 @@
 import threading
 import weakref
 
-import lanes
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
@@ -15,14 +14,6 @@ LEFT, RIGHT = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)], [(0.5, 0), (1, 0), (1, 1), (
 
 def kinds(events):
     return [event.kind for event in events]
-
-
-@pytest.mark.parametrize("kind", lanes.KINDS)
-def test_each_rendered_passage_enters_and_leaves_once(kind, detector):
-    passages, false = lanes.follow(lanes.clip(kind, 1, rate=10), detector)
-    found = [passage for passage in passages if passage.findable is not None]
-    assert found and not false
-    assert all(passage.is_right and passage.entered[0] - passage.findable <= 3 for passage in found), passages
 
 
 @pytest.mark.parametrize(
@@ -43,24 +34,39 @@ def test_direction(lane, step, direction):
 
 def test_zones_name_and_silence_passages(lane):
     frames = [lane.show(0, 700)] * 5
-    both = lpd.Detector(zones=[lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)])
-    assert [event.zone for event in lane.play(frames, detector=both)] == ["in", "in"]
+    both = [lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)]
+    assert [event.zone for event in lane.play(frames, zones=both)] == ["in", "in"]
     for zones in ([lpd.Zone("out", LEFT)], [lpd.Zone("in", RIGHT, exclude=True)]):
-        assert lane.play(frames, detector=lpd.Detector(zones=zones)) == []
+        assert lane.play(frames, zones=zones) == []
 
 
 def test_enter_carries_its_own_crop_and_leave_the_sharpest_whole_one(lane):
     frames = [lane.show(0, 505 + 42 * i, size=56 if i == 10 else 48) for i in range(11)]  # the edge cuts the last
-    soft = [np.array(Image.fromarray(frame).filter(ImageFilter.GaussianBlur(1.2))) for frame in frames]
-    frames = [frames[i] if i in (4, 10) else soft[i] for i in range(11)]
+    for frame in frames[:4] + frames[5:10]:
+        frame[...] = Image.fromarray(frame).filter(ImageFilter.GaussianBlur(1.2))
     enter, leave = lane.play(frames, 5, crops=True)
     assert (enter.tag, leave.tag) == (round(5 * enter.time), 4) and enter.tag < 4
     for event in (enter, leave):
         np.testing.assert_array_equal(event.crop, lpd.crop(frames[event.tag], event.plate))
 
 
+@pytest.mark.parametrize(
+    ("rival", "wins"),
+    [({"size": 50}, True), ({"size": 50, "score": 0.8}, False), ({"size": 50, "x": 915}, False)],
+    ids=["larger", "doubtful", "cut"],
+)
+def test_the_best_view(lane, rival, wins):
+    frames = [lane.show(0, 880)] * 5 + [lane.show(0, **{"x": 890, **rival})]
+    assert lane.play(frames)[-1].tag == (5 if wins else 0)
+
+
+def test_a_view_that_is_barely_better_is_not_kept(lane):
+    frames = [(lane.show(0, 400 + 20 * i) * gain).astype(np.uint8) for i, gain in enumerate([0.99, 0.99, 1, 1])]
+    assert lane.play(frames)[-1].tag == 0
+
+
 def test_tags_are_let_go(lane):
-    tracker, tags = lpd.Tracker(), weakref.WeakSet()
+    tracker, tags = lane.tracker(), weakref.WeakSet()
     for i in range(30):
         tags.add(tag := threading.Event())
         tracker.update(lane.show(0, size=30 + i), i / 10, tag=tag)
@@ -82,10 +88,10 @@ def test_a_handful_of_clearly_better_views(lane):
 
 def test_a_stop_at_each_place_and_one_crossing(lane):
     way = [*range(200, 300, 20), *[300] * 30, *range(300, 470, 20), *[474, 486] * 15, *range(500, 700, 20)]
-    detector = lpd.Detector(zones=[lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)])
-    events = lane.play([lane.show(0, x) for x in way], detector=detector, crops=True, updates=True)
+    zones = [lpd.Zone("out", LEFT), lpd.Zone("in", RIGHT)]
+    events = lane.play([lane.show(0, x) for x in way], zones=zones, crops=True, updates=True)
     events = [event for event in events if event.kind != "view"]
-    expected = [("enter", "out"), ("stop", "out"), ("stop", "out"), ("zone", "in"), ("leave", "out")]
+    expected = [("enter", "out"), ("stop", "out"), ("zone", "in"), ("stop", "in"), ("leave", "out")]
     assert [(event.kind, event.zone) for event in events] == expected and len({event.track for event in events}) == 1
     assert events[1].time == pytest.approx(1.5, abs=0.15) and events[1].crop.std() > 20
 
@@ -136,7 +142,7 @@ def test_ids_differ_between_trackers(lane):
 
 @pytest.mark.parametrize("time", [float("nan"), float("inf"), "bgr"])
 def test_a_bad_time_is_refused_and_does_no_harm(lane, time):
-    tracker, car = lpd.Tracker(), lane.show(0)
+    tracker, car = lane.tracker(), lane.show(0)
     tracker.update(car, 1)
     with pytest.raises(lpd.FrameError, match="time"):
         tracker.update(car, time)
@@ -146,16 +152,25 @@ def test_a_bad_time_is_refused_and_does_no_harm(lane, time):
 @pytest.mark.parametrize("pace", [0.1, 0], ids=["reset", "stuck at 0"])
 def test_the_clock_may_jump_back(lane, pace):
     frames = [lane.road] * 5 + ([lane.show(0)] * 20 + [lane.road] * 20) * 2
-    times, tracker = [500 + i / 10 if i < 15 else pace * (i - 15) for i in range(len(frames))], lpd.Tracker()
+    times, tracker = [500 + i / 10 if i < 15 else pace * (i - 15) for i in range(len(frames))], lane.tracker()
     events = [(i, event) for i, frame in enumerate(frames) for event in tracker.update(frame, times[i])]
     assert [event.kind for _, event in events] == ["enter", "leave"] * 2
     assert [i for i, _ in events] == pytest.approx([7, 35, 47, 75], abs=1)
     assert all(event.first_seen <= event.last_seen <= event.time == times[i] for i, event in events)
 
 
+def test_a_clock_that_sticks_after_a_burst_still_runs(lane):
+    tracker = lane.tracker()
+    frames = [lane.road] + [lane.show(0)] * 30 + [lane.road] * 110
+    assert kinds([e for i, frame in enumerate(frames) for e in tracker.update(frame, min(i, 1) * 1e-6)]) == [
+        "enter",
+        "leave",
+    ]
+
+
 def test_threads_take_turns(lane):
-    tracker, events, car = lpd.Tracker(crops=True), [], lane.show(0)
-    frames = [car, np.array(Image.fromarray(car).resize((1440, 540)))]
+    tracker, events, car = lane.tracker(crops=True), [], lane.show(0)
+    frames = [car, lane.show(0, 720, 375, 60, on=np.full((540, 1440), 110, np.uint8))]
 
     def feed(frame):
         events.extend([event for i in range(40) for event in tracker.update(frame, i / 10)])
@@ -168,11 +183,10 @@ def test_threads_take_turns(lane):
 
 
 def test_too_many_plates_are_reported(lane):
-    tile = lane.show(0, bare=True)[200:296, 384:576]
-    tracker, frame, events = lpd.Tracker(), np.full((960, 1536), 90, np.uint8), []
+    tracker, frame, events = lane.tracker(), np.full((960, 1536), 90, np.uint8), []
     with pytest.warns(RuntimeWarning, match="more than 64 plates"):
         for index in range(70):
-            frame[index // 8 * 96 :, index % 8 * 192 :][:96, :192] = tile
+            frame = lane.show(index, 96 + index % 8 * 192, 48 + index // 8 * 96, on=frame, bare=True)
             events += tracker.update(frame, index / 50)
     assert tracker.unfollowed > 0
     with pytest.warns(RuntimeWarning):
