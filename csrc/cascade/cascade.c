@@ -111,9 +111,8 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
     return lpd_plate_from_corners(last.corners, is_clockwise(&pose) ? sigmoid(margin) : -1);
 }
 
-/* Gives what the proposal cost in patience, or 0 if it is one for the judge. */
-static int32_t scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
-                     const lpd_proposal *proposal, lpd_verdict *verdict) {
+static lpd_scouting scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
+                          const lpd_proposal *proposal, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
     lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->scout.data);
     float votes = cascade->vote_worth * (float)proposal->score;
@@ -121,10 +120,10 @@ static int32_t scout(const lpd_cascade *cascade, workspace *work, const lpd_kern
         memcpy(work->sieve.data, work->scout.data, (size_t)(lens->width * lens->height));
         *verdict = lpd_refine(&cascade->sieve, kernels, &pose, work->sieve.data);
         if (verdict->margin + votes < cascade->sieve_floor)
-            return SIEVE_COST;
+            return LPD_SIEVE_REJECTED;
     }
     *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
-    return verdict->margin + votes >= cascade->scout_floor ? 0 : SCOUT_COST;
+    return verdict->margin + votes >= cascade->scout_floor ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
 }
 
 static lpd_status search(const void *model, void *memory, const lpd_request *request,
@@ -141,7 +140,8 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         return LPD_ERROR_MEMORY;
 
     if (request->observer)
-        lpd_cascade_show_scan(request, &work->pyramid, &work->proposals);
+        lpd_cascade_show_scan(request, &work->pyramid, &work->proposals,
+                              cascade->sieve.layer_count);
 
     float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
     int32_t patience = SCOUT_COST * (int32_t)((float)cascade->first_patience * breadth);
@@ -151,12 +151,13 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
             continue;
         lpd_verdict verdict;
-        int32_t cost = scout(cascade, work, kernels, &proposal, &verdict);
+        lpd_scouting outcome = scout(cascade, work, kernels, &proposal, &verdict);
         if (request->observer)
-            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, !cost);
-        patience -= cost;
-        if (cost)
+            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, outcome);
+        if (outcome != LPD_SCOUT_KEPT) {
+            patience -= outcome == LPD_SIEVE_REJECTED ? SIEVE_COST : SCOUT_COST;
             continue;
+        }
         lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (request->observer)

@@ -5,11 +5,11 @@
 #include "imgproc/gradient.h"
 #include "core/numbers.h"
 
-enum { PROPOSED, SCOUT_REJECTED, SCOUT_KEPT, JUDGE_REJECTED, JUDGE_KEPT, FATES };
+enum { PROPOSED, SIEVE_REJECTED, SCOUT_REJECTED, SCOUT_KEPT, JUDGE_REJECTED, JUDGE_KEPT, FATES };
 enum { FAINTEST_SCORE = 48 };
 
-static const char *const fates[FATES] = {"proposals", "scout rejected", "scout kept",
-                                         "judge rejected", "judge kept"};
+static const char *const fates[FATES] = {"proposals",  "sieve rejected", "scout rejected",
+                                         "scout kept", "judge rejected", "judge kept"};
 
 /* The channels never hold a whole map, so the maps are made again here, as they would be: from the
  * mean of each two rows. */
@@ -51,7 +51,7 @@ static int32_t best_score(const lpd_map *maps, int32_t count) {
 }
 
 void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
-                           const lpd_proposals *proposals) {
+                           const lpd_proposals *proposals, int has_sieve) {
     const lpd_observer *observer = request->observer;
     const lpd_plane *finest = &pyramid->levels[0].plane;
     size_t size = (size_t)finest->stride * (size_t)(finest->height + 1);
@@ -70,7 +70,8 @@ void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyrami
     lpd_release(&buffers[1]);
     /* The same stages in the same order, whatever the scene. */
     for (int fate = 0; fate < FATES; fate++)
-        observer->outlines(observer->context, fates[fate], NULL, 0);
+        if (has_sieve || fate != SIEVE_REJECTED)
+            observer->outlines(observer->context, fates[fate], NULL, 0);
 }
 
 static void show(const lpd_observer *observer, int fate, lpd_plate plate) {
@@ -78,12 +79,16 @@ static void show(const lpd_observer *observer, int fate, lpd_plate plate) {
 }
 
 void lpd_cascade_show_scout(const lpd_observer *observer, const lpd_pyramid *pyramid,
-                            const lpd_proposal *proposal, const lpd_verdict *verdict, int kept) {
+                            const lpd_proposal *proposal, const lpd_verdict *verdict,
+                            lpd_scouting outcome) {
+    static const int fate_of[] = {[LPD_SIEVE_REJECTED] = SIEVE_REJECTED,
+                                  [LPD_SCOUT_REJECTED] = SCOUT_REJECTED,
+                                  [LPD_SCOUT_KEPT] = SCOUT_KEPT};
     /* A proposal has no shape: this is a usual plate of its level's size. */
     float width = 2 * LPD_WINDOW_PLATE * pyramid->levels[proposal->level].step, height = width / 3;
     lpd_box box = {proposal->centre.x - width / 2, proposal->centre.y - height / 2, width, height};
     show(observer, PROPOSED, lpd_plate_from_box(box, 0));
-    show(observer, kept ? SCOUT_KEPT : SCOUT_REJECTED,
+    show(observer, fate_of[outcome],
          lpd_plate_from_corners(verdict->corners, sigmoid(verdict->margin)));
 }
 

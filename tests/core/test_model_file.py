@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import lpd
-from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS, read_model
 from lpd.train.cascade.model import Cascade
 
@@ -66,12 +65,22 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
     assert after.score == pytest.approx(before.score, abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "version"), [("cascade", 1), ("texture", 1), ("columns", 1), ("cascade-2", 2)])
-def test_older_formats_still_open_and_find_their_plate(name, version):
-    """These small models are never trained again: they stand for the files that users have."""
+@pytest.mark.parametrize(
+    ("name", "version", "box", "score"),
+    [
+        ("cascade", 1, (58.52, 72.36, 80.38, 22.13), 0.7688),
+        ("texture", 1, (57.17, 71.13, 77.5, 26.42), 0.9863),
+        ("columns", 1, (59.34, 71.53, 71.64, 22.61), 0.57),
+        ("cascade-2", 2, (58.19, 73.98, 75.25, 20.22), 0.6389),
+        ("cascade-3", 3, (58.77, 74.02, 74.52, 19.94), 0.6124),  # cascade-2 written again, with a random sieve
+    ],
+)
+def test_every_format_still_opens_and_gives_the_plate_that_it_gave(name, version, box, score):
+    """These small models are never trained again: they stand for the files that users have, and seed the fuzzer."""
     folder = Path(__file__).parents[1] / "models"
     assert (folder / f"{name}.lpd").read_bytes()[4] == version
     detector = lpd.Detector(folder / f"{name}.lpd")
     (plate,) = detector.detect(folder / "car.png")
     assert name.startswith(detector.method)
-    assert iou(plate.box, (57, 71.6, 78, 24.8)) > 0.75
+    assert plate.box == pytest.approx(box, abs=0.03)
+    assert plate.score == pytest.approx(score, abs=1e-4)
