@@ -43,6 +43,8 @@ def run(main: Callable[[], int]) -> NoReturn:
     """Exits with what `main` returns, or with a message rather than a traceback."""
     # Python gives None for a stream that was closed, as by `2>&-`.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name need not fit the locale
     log = _Log(2, "w", closefd=False) if sys.stderr else _Log(os.devnull, "w")
     sys.stderr = io.TextIOWrapper(log, errors="backslashreplace", line_buffering=True)
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata that we do not use
@@ -51,13 +53,16 @@ def run(main: Callable[[], int]) -> NoReturn:
         status = main()
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
         status = 0
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except (Error, OSError, MemoryError) as error:
         print(f"lpd: {hide_secrets(explain(error), *sys.argv[1:])}", file=sys.stderr)
         status = 2 if isinstance(error, (ModelError, OptionError)) else 1
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would fail again as it exits, and with a status of its own
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)
 
 

@@ -13,8 +13,8 @@ from .._cli.progress import counted
 from ..detector import Detector
 from ..labels import read_folder
 from . import Tally, evaluate_each, save_worst
+from .tally import CURVE_THRESHOLD
 
-AP_THRESHOLD = 0.05  # AP needs the detections that the working threshold leaves out
 # Each figure's heading in the table, and how it is shown.
 COLUMNS = {
     "pictures": ("Pictures", "{:d}"),
@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     working = Detector(args.model, threshold=args.threshold, min_size=args.min_size, read=args.reader or args.read)
-    eager = Detector(args.model, threshold=min(AP_THRESHOLD, working.threshold), min_size=args.min_size)
+    eager = Detector(args.model, threshold=min(CURVE_THRESHOLD, working.threshold), min_size=args.min_size)
     folders = [(name, read_folder(name)) for name in args.data]  # a bad label stops the run before it starts
     rows = []
     total, eager_total = Tally(), Tally()
@@ -73,7 +73,6 @@ def figures(tally: Tally, eager: Tally, reads: bool) -> dict[str, float | None]:
 def table(rows: list[tuple[str, dict[str, float | None]]]) -> str:
     lines = [["Data", *(COLUMNS[key][0] for key in rows[0][1])]]
     for name, row in rows:
-        name = name.encode(errors="backslashreplace").decode()  # a folder's name need not be valid UTF-8
         lines.append([name, *("-" if value is None else COLUMNS[key][1].format(value) for key, value in row.items())])
     widths = [max(map(len, column)) for column in zip(*lines)]
     return "\n".join("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in lines)

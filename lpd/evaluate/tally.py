@@ -17,6 +17,7 @@ from .boxes import Box, iou_matrix
 
 MATCH = 0.5  # the IoU at which a detection has found a plate
 EXCUSE = 0.25  # the IoU with an ignored label at which a detection is not false
+CURVE_THRESHOLD = 0.05  # a detector's threshold that is low enough to show the whole precision-recall curve
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ..errors import Error, LabelError, OptionError
 from ..labels import Picture, read_folder
 from ..model import read_model
 from ..reading import Reader
+from .records import MAGIC
 
 METHODS = ("cascade", "texture", "columns", "reader")
 
@@ -41,11 +42,21 @@ def check_arguments(args: argparse.Namespace) -> None:
         raise OptionError("--from adapts cascade models only, or readers with --method reader")
     if args.output.is_dir():
         raise OptionError(f"--output {args.output} is a folder: give a file name")
-    if args.output.exists() and args.output.stat().st_size and not read_model(args.output).startswith(b"LPD\x1a"):
+    if args.output.exists() and not _is_replaceable(args.output):
         raise OptionError(f"--output {args.output} exists and is not a model, so it will not be replaced")
-    for folder in args.loose:
-        if not any(data.resolve() in (folder.resolve(), *folder.resolve().parents) for data in args.data + args.val):
-            raise OptionError(f"--loose {folder} is not among the DATA")
+
+
+def _is_replaceable(path: Path) -> bool:
+    """A model or an empty file. A device or a pipe has no size either."""
+    return path.is_file() and (not path.stat().st_size or read_model(path).startswith(MAGIC))
+
+
+def check_loose(folders: list[Path], pictures: tuple[Picture, ...]) -> None:
+    """The trainers know a loose box by the folder that its picture is in."""
+    homes = {home.resolve() for home in {picture.path.parent for picture in pictures}}
+    for folder in folders:
+        if not any(home.is_relative_to(folder.resolve()) for home in homes):
+            raise OptionError(f"--loose {folder} is not a folder that holds pictures of DATA or --val")
 
 
 def read_each(folders: list[Path]) -> list[tuple[Picture, ...]]:
@@ -57,6 +68,7 @@ def main() -> int:
     check_arguments(args)
     sets = read_each(args.data)
     pictures, val = sum(sets, ()), sum(read_each(args.val), ())
+    check_loose(args.loose, pictures + val)
     shared = {picture.path for picture in pictures} & {picture.path for picture in val}
     if shared:
         raise LabelError(f"{min(shared)} is in both DATA and --val, which would flatter the report")

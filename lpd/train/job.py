@@ -6,6 +6,7 @@ import hashlib
 import io
 import sys
 import time
+import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from .._io.files import write_atomically
+from ..errors import Error
 from ..labels import Picture
 
 T = TypeVar("T")
@@ -41,19 +43,19 @@ class Job:
     def scaled(self, amount: int, least: int = 1) -> int:
         return max(round(amount * self.effort), least)
 
-    def stage(self, name: str, work: Callable[[], Iterable[ArrayLike]]) -> list[np.ndarray]:
+    def stage(self, name: str, work: Callable[[], Iterable[ArrayLike | bytes]]) -> list[np.ndarray]:
         """The arrays that `work` gives, or those that an interrupted run with the same inputs saved."""
         arrays = self.restore(name)
         if arrays is None:
             start = time.monotonic()
-            arrays = {str(index): np.asarray(value) for index, value in enumerate(work())}
+            arrays = {str(index): _as_array(value) for index, value in enumerate(work())}
             self.save(name, arrays)
             say(f"{name}: done in {time.monotonic() - start:.0f} s")
         return list(arrays.values())
 
     def record(self, name: str, work: Callable[[], bytes]) -> bytes:
         """A stage whose result is a record of the model file."""
-        return self.stage(name, lambda: [np.frombuffer(work(), np.uint8)])[0].tobytes()
+        return self.stage(name, lambda: [work()])[0].tobytes()
 
     def save(self, name: str, arrays: Mapping[str, Any]) -> None:
         self.checkpoints.mkdir(parents=True, exist_ok=True)
@@ -64,8 +66,11 @@ class Job:
         if not self._path(name).exists():
             return None
         say(f"{name}: resumed from {self._path(name)}")
-        with np.load(self._path(name), allow_pickle=False) as arrays:
-            return dict(arrays)
+        try:
+            with open(self._path(name), "rb") as file:
+                return dict(np.load(file, allow_pickle=False))
+        except (EOFError, ValueError, zipfile.BadZipFile):
+            raise Error(f"{self._path(name)}: the checkpoint is damaged. Delete it to do that stage again") from None
 
     def _path(self, name: str) -> Path:
         return self.checkpoints / f"{name}-{self._fingerprint}.npz"
@@ -75,6 +80,11 @@ class Job:
         files = [(status.st_size, status.st_mtime) for status in (p.path.stat() for p in self.pictures + self.val)]
         inputs = self.pictures, self.val, files, self.seed, self.effort, self.loose, self.base
         return hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+
+
+def _as_array(value: ArrayLike | bytes) -> np.ndarray:
+    """NumPy's own type for bytes would drop the zeros at their end."""
+    return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else np.asarray(value)
 
 
 def say(message: str) -> None:

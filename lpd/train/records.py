@@ -12,6 +12,7 @@ import numpy as np
 from .._native import check, ffi, lib
 
 KERNELS = lib.lpd_kernels_named(ffi.NULL)  # for calling the parts that core_part reads
+MAGIC = b"LPD\x1a"
 _PREAMBLE = struct.Struct("<4sIII")  # the magic number, the format's version, the length, the CRC of the rest
 _METHOD = struct.Struct("<8sf")  # its name and its threshold
 HEADER_BYTES = _PREAMBLE.size + _METHOD.size
@@ -41,7 +42,7 @@ def floats(*values: float) -> bytes:
 
 def model_file(method: str, threshold: float, body: bytes) -> bytes:
     content = _METHOD.pack(method.encode(), threshold) + body
-    return _PREAMBLE.pack(b"LPD\x1a", lib.LPD_FORMAT_VERSION, HEADER_BYTES + len(body), zlib.crc32(content)) + content
+    return _PREAMBLE.pack(MAGIC, lib.LPD_FORMAT_VERSION, HEADER_BYTES + len(body), zlib.crc32(content)) + content
 
 
 def ferns_record(stages: np.ndarray) -> bytes:

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from .._io.pictures import read_picture
 from ..detector import Detector
 from ..evaluate import Tally, evaluate, iou, save_worst
+from ..evaluate.tally import CURVE_THRESHOLD, EXCUSE
 from ..labels import Picture
 from .job import Job
-
-LOW_THRESHOLD = 0.05  # far enough down to see the whole curve
 
 
 def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 3, default: float = 0.5) -> float:
@@ -26,12 +26,13 @@ def choose_threshold(model: bytes, val: Sequence[Picture], false_cost: float = 3
     """
     if not val:
         return default
-    tally = evaluate(Detector(model, threshold=LOW_THRESHOLD), val)
+    detector = Detector(model, threshold=CURVE_THRESHOLD)
+    tally = evaluate(detector, _searchable(detector, val))
     labels = {picture.path: picture.labels for picture in val if picture.complete}
     counted = [
         d
         for d in tally.detections
-        if d.correct or (d.path in labels and all(iou(d.box, label.box) < 0.25 for label in labels[d.path]))
+        if d.correct or (d.path in labels and all(iou(d.box, label.box) < EXCUSE for label in labels[d.path]))
     ]
     if all(d.correct for d in counted) or not any(d.correct for d in counted):
         return default
@@ -48,7 +49,8 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
     report = folder / "report"
     shutil.rmtree(report, ignore_errors=True)
     report.mkdir()
-    detector, pictures = Detector(model), job.val or job.pictures
+    detector = Detector(model)
+    pictures = _searchable(detector, job.val or job.pictures)
     lines = [
         f"{detector.method} model, seed {job.seed}, threshold {detector.threshold:.3f}",
         "Scored on --val." if job.val else "Scored on the training pictures, which flatters it: give --val.",
@@ -62,12 +64,17 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
         total += tally
     lines += [_row("all", total), "", *job.notes]
     save_worst(total, report)
-    curve = evaluate(Detector(model, threshold=min(LOW_THRESHOLD, detector.threshold)), pictures)
+    curve = evaluate(Detector(model, threshold=min(CURVE_THRESHOLD, detector.threshold)), pictures)
     if curve.targets and curve.detections:
         _plot(curve, total).save(report / "precision-recall.png")
     text = "\n".join([*lines, f"Pictures of the worst cases and the precision-recall plot: {report}"])
     (report / "report.txt").write_text(text + "\n", errors="replace")
     return text
+
+
+def _searchable(detector: Detector, pictures: Sequence[Picture]) -> list[Picture]:
+    """Without the grey ones, if the model refuses those."""
+    return [picture for picture in pictures if not detector.needs_colour or read_picture(picture.path).ndim == 3]
 
 
 def _row(name: str, tally: Tally) -> str:

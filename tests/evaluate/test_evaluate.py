@@ -8,7 +8,6 @@ from PIL import Image
 
 import lpd
 from lpd.evaluate import Tally, evaluate, iou, save_worst
-from lpd.evaluate.__main__ import table
 from lpd.labels import Label, Picture, read_folder
 
 PATH = Path("car.jpg")
@@ -111,8 +110,19 @@ def test_the_command(python, scene, scene_box, tmp_path):
     assert (result.returncode, result.stdout) == (1, "") and "cars/a.txt:2" in result.stderr
 
 
-def test_the_table_can_print_any_folder_s_name():
-    assert table([("caf\udce9 é", {"pictures": 1})]).encode().splitlines()[1].startswith(r"caf\udce9 é".encode())
+@pytest.mark.parametrize(("encoding", "shown"), [("utf-8", r"caf\udce9 é"), ("ascii", r"caf\udce9 \xe9")])
+def test_the_table_can_print_any_folder_s_name(python, tmp_path, encoding, shown):
+    (folder := tmp_path / "caf\udce9 é").mkdir()
+    Image.new("L", (8, 8)).save(folder / "a.png")
+    result = python("-m", "lpd.evaluate", folder.name, env={"PYTHONIOENCODING": encoding})
+    assert result.stdout.splitlines()[1].startswith(shown)
+
+
+def test_a_full_disk_under_the_table_is_one_error(python, tmp_path):
+    Image.new("L", (8, 8)).save(tmp_path / "a.png")
+    with open("/dev/full", "w") as full:
+        result = python("-m", "lpd.evaluate", ".", stdout=full, env={"PYTHONUNBUFFERED": ""})
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
 
 
 def test_real_pictures(data):

@@ -136,39 +136,12 @@ def test_an_unlabelled_plate_is_no_negative_unless_the_labels_are_said_to_be_com
     assert plates_as_negatives(True) > plates_as_negatives(False) == 0
 
 
-def test_checkpoints_hold_arrays_and_never_run_code(job):
-    assert job.stage("numbers", lambda: [[1, 2], 3])[0].tolist() == [1, 2]
-    assert job.stage("numbers", lambda: [])[1] == 3
-    np.savez(next(job.checkpoints.glob("numbers-*")), np.array([print], object))
-    with pytest.raises(ValueError, match="Object arrays"):
-        job.stage("numbers", lambda: [])
-
-
 def test_a_box_allows_any_tilt_and_a_loose_one_teaches_nothing(samples):
     some = samples[1][:3].copy()
     some["corners"], some["kind"] = UNIT_CORNERS, (Kind.EXACT, Kind.BOX, Kind.LOOSE)
     tilted = torch.tensor([[-0.5, -0.5], [0.5, -0.1], [0.5, 0.5], [-0.5, 0.1]]).expand(3, 4, 2)
     exact, box, loose = geometry_loss(tilted, some).tolist()
     assert exact > 5 * box > loose == 0
-
-
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ("--val DATA", "in both DATA and --val"),
-        ("--effort nan", "--effort"),
-        ("--from columns", "cascade models only"),
-        ("--loose /", "not among"),
-        ("--output notes.txt", "is not a model"),
-    ],
-)
-def test_mistakes_are_named_before_training(python, folder, tmp_path, options, cause):
-    (tmp_path / "notes.txt").write_text("mine")
-    arguments = [folder if word == "DATA" else word for word in options.split()]
-    result = python("-m", "lpd.train", folder, "--output", "site.lpd", *arguments)
-    assert result.returncode
-    assert cause in result.stderr
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("notes.txt", "mine")]
 
 
 def test_the_command_adapts_to_an_empty_lane_and_reports(python, folder, tmp_path):

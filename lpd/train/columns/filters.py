@@ -1,4 +1,4 @@
-"""The Haar-like filters that AdaBoost chooses from, as pairs of feature numbers (see csrc/columns_looks.h)."""
+"""The Haar-like filters that AdaBoost chooses from, as pairs of feature numbers (see csrc/columns/looks.h)."""
 
 from __future__ import annotations
 

@@ -36,8 +36,7 @@ def train_voters(job: Job, views: Sequence[View]) -> list[bytes]:
     plates = _plate_patterns(job.rng("plate patterns"), views, _POOL * job.scaled(PLATE_PATTERNS, 300))
     voters: list[Voter] = []
     for number in range(len(VOTERS)):
-        work = partial(_next_voter_arrays, job, views, plates, voters)
-        record, negatives, note = job.stage(f"voter-{number + 1}", work)
+        record, negatives, note = job.stage(f"voter-{number + 1}", partial(_next_voter, job, views, plates, voters))
         voter = Voter(record.tobytes(), negatives, str(note))
         if not voter.record:
             break
@@ -46,13 +45,6 @@ def train_voters(job: Job, views: Sequence[View]) -> list[bytes]:
     if not voters:
         raise LabelError("the pictures show nothing but plates: add some with surroundings, or with no plate")
     return [voter.record for voter in voters]
-
-
-def _next_voter_arrays(
-    job: Job, views: Sequence[View], plates: np.ndarray, earlier: Sequence[Voter]
-) -> list[np.ndarray]:
-    voter = _next_voter(job, views, plates, earlier)
-    return [np.frombuffer(voter.record, np.uint8), voter.negatives, np.array(voter.note)]
 
 
 def _next_voter(job: Job, views: Sequence[View], plates: np.ndarray, earlier: Sequence[Voter]) -> Voter:
