@@ -198,6 +198,13 @@ $(BUILD)/lpd_models.h: $(MODELS)
 
 # Installing. The folders reach the shell as variables, so their names may hold spaces and quotes.
 
+# Not every shell expands the ~ in PREFIX=~/.local, and a pkg-config file is useless with a relative folder.
+ifneq ($(filter install,$(MAKECMDGOALS)),)
+ifneq ($(filter-out /%,$(firstword $(PREFIX)) $(firstword $(LIBDIR)))$(filter ~%,$(firstword $(DESTDIR))),)
+$(error PREFIX and LIBDIR must start with /, and DESTDIR cannot start with ~)
+endif
+endif
+
 install: export DESTDIR := $(DESTDIR)
 install: export PREFIX := $(PREFIX)
 install: export LIBDIR := $(LIBDIR)

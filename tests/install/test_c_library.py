@@ -49,6 +49,12 @@ def built(prefix, source, program, *packages, flags=("-std=c99",)):
     return program
 
 
+@pytest.mark.parametrize("variable", ["PREFIX=~/.local", "PREFIX=here", "LIBDIR=lib64", "DESTDIR=~/stage"])
+def test_a_folder_that_would_land_in_the_checkout_is_refused(variable):
+    result = subprocess.run(["make", "--dry-run", "install", variable], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode and "must start with /" in result.stderr
+
+
 def test_the_example_agrees_with_python(prefix, detector, scene, tmp_path):
     Image.fromarray(scene[..., 1]).save(tmp_path / "car.pgm")
     example = built(prefix, ROOT / "docs/example.c", tmp_path / "example", "lpd")
