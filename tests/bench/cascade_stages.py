@@ -6,6 +6,7 @@ LPD_DATA=... python tests/bench/cascade_stages.py
 from dataclasses import replace
 
 import numpy as np
+from recall import recall_at
 from scenes import DATA
 
 import lpd
@@ -33,8 +34,7 @@ pictures = [picture for folder in sorted(DATA.glob("val/*")) for picture in read
 tallies = evaluate_each([lpd.Detector(each.file(), threshold=0.3) for each in VARIANTS.values()], pictures)
 print(f"{'R@0.5 at so many false/image':36}{0.05:7}{0.1:7}     ms")
 for name, tally in zip(VARIANTS, tallies):
-    falses = (tally.false_boxes[int(rate * tally.pictures) :] for rate in (0.05, 0.1))
-    recalls = (tally.above(np.nextafter(false[0].score, 1) if false else 0).recall() for false in falses)
+    recalls = recall_at(tally, 0.05), recall_at(tally, 0.1)
     print(f"{name:36}" + "".join(f"{100 * recall:7.1f}" for recall in recalls) + f"{tally.milliseconds:7.2f}")
 
 planes = model.ferns["ferns"]["tests"][..., :2].ravel() // lib.LPD_WINDOW_COLUMNS % lib.LPD_PLANES

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
+from recall import recall_at
 from sections import run_sections
 
 import lpd
@@ -108,11 +109,6 @@ def worst():
             detector.detect(pixels)
             spent.append(time.process_time() - start)
         row(name, f"{1000 * min(spent):.1f}")
-
-
-def recall_at(tally, false_per_image):
-    false = tally.false_boxes[int(false_per_image * tally.pictures) :]
-    return tally.above(np.nextafter(false[0].score, 1) if false else 0).recall()
 
 
 def additions():
