@@ -18,6 +18,7 @@ static const float LEAST_MARGINS[LPD_READINGS] = {0.4f, -0.25f};
 #define STEEPNESS 8.0f
 
 void lpd_texture_classifier_read(lpd_texture_classifier *classifier, lpd_reader *reader) {
+    classifier->probes = reader->version > 2;
     classifier->voter_count = lpd_read_int(reader, 1, LPD_MAX_VOTERS);
     for (int32_t i = 0; i < classifier->voter_count; i++) {
         lpd_svm_read(&classifier->voters[i], reader, LPD_PATTERN_BYTES);
@@ -119,20 +120,21 @@ void lpd_texture_ask(const lpd_texture_octave *octave, lpd_rect area, int32_t le
     }
 }
 
+static int has_a_yes(const lpd_texture_octave *octave, int32_t x, int32_t y) {
+    int any = 0;
+    for (int level = 0; level < LEVELS; level++)
+        any |= octave->votes[level].data[(y >> level) * octave->votes[level].stride + (x >> level)];
+    return any & LPD_VOTE_YES;
+}
+
 /* Settles the pixels for which every level says no, without their neighbours' votes. Returns
  * the bounds of the others. */
 static lpd_rect dismiss(const lpd_texture_octave *octave, lpd_rect area) {
     int32_t left = INT32_MAX, top = INT32_MAX, right = 0, bottom = 0;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         uint8_t *shown = octave->shown.data + y * octave->shown.stride;
-        const uint8_t *votes[LEVELS];
-        for (int level = 0; level < LEVELS; level++)
-            votes[level] = octave->votes[level].data + (y >> level) * octave->votes[level].stride;
         EACH_UNKNOWN(x, shown, area.x, area.x + area.width) {
-            int any = 0;
-            for (int level = 0; level < LEVELS; level++)
-                any |= votes[level][x >> level];
-            if (any & LPD_VOTE_YES) {
+            if (has_a_yes(octave, x, y)) {
                 left = min_int(left, x), right = max_int(right, x + 1);
                 top = min_int(top, y), bottom = y + 1;
             } else {
@@ -177,6 +179,12 @@ static void arbitrate(const lpd_texture_octave *octave, lpd_rect area) {
     }
     if (count)
         weigh(octave, inputs[0], cells, count);
+}
+
+int lpd_texture_dismisses(const lpd_texture_octave *octave, lpd_rect pixel) {
+    lpd_texture_ask(octave, pixel, LEVELS, 0);
+    lpd_texture_vote(octave->map);
+    return !has_a_yes(octave, pixel.x, pixel.y);
 }
 
 static void demand(void *context, lpd_rect area) {

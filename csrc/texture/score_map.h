@@ -26,6 +26,7 @@
 #define LPD_TEXTURE_BATCH 64
 
 typedef struct {
+    int probes; /* whether a seed is given up if its middle pixel is dismissed */
     int32_t voter_count;
     lpd_svm voters[LPD_MAX_VOTERS];
     lpd_svm arbitrator;
@@ -75,6 +76,8 @@ void lpd_texture_map_release(lpd_texture_map *map);
 void lpd_texture_ask(const lpd_texture_octave *octave, lpd_rect area, int32_t levels,
                      int32_t reach);
 void lpd_texture_vote(lpd_texture_map *map);
+/* Whether every level says no at an area of one pixel. */
+int lpd_texture_dismisses(const lpd_texture_octave *octave, lpd_rect pixel);
 
 /* What the voters see at a cell of a colour level, row by row. Padding is left as it was. */
 void lpd_texture_pattern(const lpd_plane *level, int32_t x, int32_t y, uint8_t *out);

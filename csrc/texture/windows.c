@@ -79,16 +79,25 @@ float lpd_texture_density(const lpd_blob *blob) {
     return min_float(blob->mass / (LPD_FULL_WEIGHT * blob->length * blob->breadth), 1);
 }
 
+static lpd_rect middle_of(lpd_rect area) {
+    return (lpd_rect){area.x + area.width / 2, area.y + area.height / 2, 1, 1};
+}
+
 static void seed(lpd_texture_windows *windows) {
     const lpd_texture_octave *octave = windows->map->octaves;
+    int probes = windows->map->classifier->probes;
     for (; windows->next_seed < windows->seed_count && windows->count < LPD_MAX_WINDOWS;
          windows->next_seed++) {
         int32_t index = windows->next_seed;
         /* A row at a time, as one seed is too few pixels to keep the SVM busy. */
         if (index % windows->columns == 0)
-            for (int32_t i = 0; i < windows->columns; i++)
-                lpd_texture_ask(octave, seed_area(windows, index + i), LPD_TEXTURE_LEVELS, 0);
+            for (int32_t i = 0; i < windows->columns; i++) {
+                lpd_rect area = seed_area(windows, index + i);
+                lpd_texture_ask(octave, probes ? middle_of(area) : area, LPD_TEXTURE_LEVELS, 0);
+            }
         lpd_rect area = seed_area(windows, index);
+        if (probes && lpd_texture_dismisses(octave, middle_of(area)))
+            continue;
         lpd_blob blob = lpd_blob_in(&octave->scores[windows->reading], area);
         if (blob.mass >= LEAST_SEED_MASS)
             windows->items[windows->count++] =
