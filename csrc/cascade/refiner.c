@@ -2,12 +2,14 @@
 
 #include "core/numbers.h"
 
-enum { CORNER_OUTPUTS = 8 };
+/* The limit on multiply-adds bounds the time of a search. */
+enum { CORNER_OUTPUTS = 8, MOST_PRODUCTS = 1 << 26 };
 
 void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
     lpd_tensor t = lpd_lens_read(&refiner->lens, reader);
     int magnitudes = reader->version > 2 && lpd_read_int(reader, 0, 1);
     int32_t count = refiner->layer_count = lpd_read_int(reader, 2, LPD_MAX_LAYERS);
+    int64_t products = 0;
     for (int32_t i = 0; i < count; i++) {
         if (i == count - 1)
             t = (lpd_tensor){t.at, 1, 1, t.width * t.height * t.channels, {0, 0}};
@@ -17,7 +19,10 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
         lpd_layer_shape shape = {
             {side, side}, {stride, stride}, {border, border}, .magnitudes = magnitudes && i == 0};
         t = lpd_layer_read(&refiner->layers[i], reader, t, shape);
-        if (reader->status)
+        const lpd_layer *layer = &refiner->layers[i];
+        products += (int64_t)layer->taps.pixels * layer->filters.outputs * layer->filters.groups *
+                    LPD_FILTER_GROUP;
+        if (!lpd_require(reader, products <= MOST_PRODUCTS))
             return;
     }
     lpd_filters_read(&refiner->corners, reader, t.channels);

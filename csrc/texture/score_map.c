@@ -184,6 +184,7 @@ static void arbitrate(const lpd_texture_octave *octave, lpd_rect area) {
 int lpd_texture_dismisses(const lpd_texture_octave *octave, lpd_rect pixel) {
     lpd_texture_ask(octave, pixel, LEVELS, 0);
     lpd_texture_vote(octave->map);
+    dismiss(octave, pixel);
     return !has_a_yes(octave, pixel.x, pixel.y);
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Sequence
 from itertools import groupby
@@ -57,10 +58,11 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
         "",
         f"{'':24}{'pictures':>9}{'R@0.5':>7}{'R@0.7':>7}{'R@0.8':>7}{'false/image':>13}",
     ]
-    total = Tally()
+    # Exports call every folder "images", so a row is named from where the folders part.
+    root, total = os.path.commonpath([p.path.absolute().parent.parent for p in pictures] or ["."]), Tally()
     for parent, group in groupby(pictures, lambda picture: picture.path.parent):
         tally = evaluate(detector, group)
-        lines.append(_row(parent.name, tally))
+        lines.append(_row(os.path.relpath(parent, root), tally))
         total += tally
     lines += [_row("all", total), "", *job.notes]
     save_worst(total, report)

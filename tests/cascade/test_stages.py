@@ -267,6 +267,18 @@ def test_the_sieve_only_turns_proposals_down(shipped, scene):
         plates(random_refiner(Lens(64, 40, 1, 1)))
 
 
+def test_a_refiner_that_would_take_too_long_is_refused():
+    small = random_refiner(Lens(32, 20, 1, 1))
+
+    def with_wide_layers(count):
+        shapes = [(256, 16), *[(256, 9 * 256)] * count, (16, 9 * 256), (32, 16 * 15 * 9)]
+        return replace(small, layers=tuple((1, Filters(np.zeros(shape), np.zeros(shape[0]))) for shape in shapes))
+
+    CoreRefiner(with_wide_layers(0))
+    with pytest.raises(lpd.ModelError):
+        CoreRefiner(with_wide_layers(1))
+
+
 def test_a_crop_is_straightened_through_its_lens_and_normalised():
     def brightness(x, y):
         return 128 + 60 * np.sin(x / 9) + 50 * np.cos(y / 7)

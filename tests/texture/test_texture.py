@@ -10,7 +10,7 @@ from lpd.detect.explain import observe
 from lpd.evaluate import evaluate, iou
 from lpd.frames import image_view
 from lpd.labels import read_folder
-from lpd.train.records import Filters, floats, model_file, svm_record
+from lpd.train.records import Filters, floats, ints, model_file, svm_record
 from lpd.train.texture.core import READINGS, YES, ScoreMap, classifier_record, margins
 
 BLUE, ROAD = (20, 60, 200), (110, 110, 110)
@@ -171,11 +171,13 @@ def test_the_size_options_choose_between_plates():
         assert iou(plate.box, box) > 0.9
 
 
-def test_only_the_seeds_and_the_plates_surroundings_are_classified():
-    search = observe(lpd.Detector(BLUE_MODEL, min_size=45), painted((203, 151, 79, 38)))
+@pytest.mark.parametrize(("version", "seed_pixels"), [(2, 5 * 5), (3, 1)])
+def test_only_the_seeds_and_the_plates_surroundings_are_classified(version, seed_pixels):
+    model = BLUE_MODEL[:4] + ints(version) + BLUE_MODEL[8:]
+    search = observe(lpd.Detector(model, min_size=45), painted((203, 151, 79, 38)))
     shown = search.maps["scores"][0].pixels
     assert np.array_equal(shown > 64, painted((203, 151, 79, 38))[..., 2] == BLUE[2])
-    assert np.count_nonzero(shown[250:450, :625]) == 8 * 25 * 5 * 5
+    assert np.count_nonzero(shown[250:450, :625]) == 8 * 25 * seed_pixels
     assert np.mean(shown == 0) > 0.93
     assert {window.box[2:] for window in search.outlines["strict windows 00"]} == {(5, 5)}
     assert len(search.outlines["strict windows 00"]) > len(search.outlines["strict windows 01"]) == 1
