@@ -23,7 +23,8 @@ _BATCH, _STEPS = 48, 500  # of a round
 _USES = 5  # of each rendered tile, through different corners
 _REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
 _MISPLACED = 0.02  # the share of crops that miss a part of their plate
-_WARM_UP = 60  # steps
+_WARM_UP, _TRUSTING = 60, 3000  # steps
+_COOLING = 0.6  # the share of the steps, at the end, in which the rate falls to 0
 _SURELY_MISLABELLED = 7.0  # a loss, in nats
 
 
@@ -45,12 +46,12 @@ def learn(
         tiles, figures = _round_tiles(rng, real, behind, (last - first) * _BATCH), []
         for step in range(first, last):
             batch = tiles[(step - first) * _BATCH :][:_BATCH]
-            loss, right = _loss(rng, network, batch, sceptical=step > steps / 4)
+            loss, right = _loss(rng, network, batch, sceptical=step > min(steps / 4, _TRUSTING))
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1, 1.4 * (1 - step / steps))
+                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1, (1 - step / steps) / _COOLING)
                 optimiser.step()
             figures.append((loss.item(), right))
         torch.save([part.state_dict() for part in parts], stream := io.BytesIO())
