@@ -8,20 +8,21 @@
 
 enum { FEWEST_CHARACTERS = 3 };
 #define MOST_WEIGHT 100.0f
-/* A first look that scores outside these needs no others. */
-#define HOPELESS 0.05f
+/* A score over CERTAIN needs no more looks, and neither does one under HOPELESS once the usual,
+ * the tight and the wide look have been taken. */
 #define CERTAIN 0.98f
+#define HOPELESS 0.05f
+enum { LOOKS_BEFORE_HOPELESS = 3 };
 /* Shares of the plate's side: the gap to the frame's edge that shows it is not cut, and how far a
  * plate that fills most of the frame, as in a picture cropped to it, may reach outside. */
 #define LEAST_GAP 0.02f
 #define MOST_OUTSIDE 0.12f
 #define MOST_OF_THE_FRAME 0.7f
 
-/* Each look moves and scales the pose a little, in the plate's own widths and heights. */
-static const struct {
-    lpd_point shift, scale;
-} LOOKS[LPD_TEXT_LOOKS] = {
-    {{0, 0}, {1, 1}}, {{0.012f, 0.02f}, {1.07f, 1.12f}}, {{-0.012f, -0.02f}, {1.02f, 0.95f}}};
+/* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
+ * lower than the plate, which gives its characters more of the crop's rows. */
+static const lpd_point LOOKS[LPD_TEXT_LOOKS] = {
+    {0.98f, 0.9f}, {0.9f, 0.76f}, {1.2f, 1.1f}, {1.08f, 0.88f}, {0.82f, 0.83f}};
 #define WIDEST_LOOK 1.2f
 
 static void read_model(void *body, lpd_reader *reader) {
@@ -88,25 +89,33 @@ static lpd_status surround(lpd_text_reader *reader, const lpd_lens *lens, const 
     return lpd_pyramid_build(&reader->pyramid, reader->kernels, &view, 1, 1.5f * spacing);
 }
 
-/* Takes whichever of the looks' best texts is likeliest over all of them. */
-static void weigh(const lpd_text_reader *reader, int looks, float doubt, lpd_text_guess *guess) {
+/* Takes whichever of the looks' best texts is likeliest over all of them. A look counts by its own
+ * chance of being right, so that one which cuts the text off does not outvote the others. */
+static void weigh(const lpd_text_reader *reader, int looks, lpd_text_guess *guess) {
     const lpd_text_model *model = reader->model->body;
-    float best = 0;
-    *guess = (lpd_text_guess){.doubt = doubt};
+    float weights[LPD_TEXT_LOOKS], total = 0, doubt = 0, best = 0;
+    for (int i = 0; i < looks; i++) {
+        total += weights[i] = 1 / (1 + expf(reader->doubts[i]));
+        doubt += weights[i] * reader->doubts[i];
+    }
+    *guess = (lpd_text_guess){.doubt = doubt / total};
     for (int i = 0; i < looks; i++) {
         lpd_text text = {{0}, 0};
         float sum = 0;
         lpd_ctc_best(&reader->looks[i], text.characters);
-        for (int j = 0; j < looks && strlen(text.characters) >= FEWEST_CHARACTERS; j++)
-            sum += lpd_ctc_probability(&reader->looks[j], text.characters);
+        if (strlen(text.characters) < FEWEST_CHARACTERS ||
+            lpd_text_same(text.characters, guess->text.characters))
+            continue;
+        for (int j = 0; j < looks; j++)
+            sum += weights[j] * lpd_ctc_probability(&reader->looks[j], text.characters);
         if (sum > best)
             best = sum, guess->text = text;
     }
-    float probability = clamp_float(best / (float)looks, 1e-4f, 1 - 1e-4f);
+    float probability = clamp_float(best / total, 1e-4f, 1 - 1e-4f);
     guess->spelling = logf(probability / (1 - probability));
     if (best > 0)
         guess->text.score = sigmoid(model->bias + model->spelling_weight * guess->spelling +
-                                    model->doubt_weight * doubt);
+                                    model->doubt_weight * guess->doubt);
 }
 
 lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
@@ -118,17 +127,17 @@ lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
         !is_whole(pose.centre.y, fabsf(pose.across.y) + fabsf(pose.down.y), image->height))
         return LPD_OK;
     lpd_status status = surround(reader, &network->lens, image, &pose);
-    float doubts = 0;
     for (int i = 0; !status && i < LPD_TEXT_LOOKS; i++) {
-        lpd_point shift = LOOKS[i].shift, scale = LOOKS[i].scale;
-        lpd_pose look = {lpd_pose_point(&pose, shift.x, shift.y),
-                         {pose.across.x * scale.x, pose.across.y * scale.x},
-                         {pose.down.x * scale.y, pose.down.y * scale.y}};
+        lpd_pose look = {pose.centre,
+                         {pose.across.x * LOOKS[i].x, pose.across.y * LOOKS[i].x},
+                         {pose.down.x * LOOKS[i].y, pose.down.y * LOOKS[i].y}};
         uint8_t *scratch = reader->scratch.data;
         lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &look, scratch);
-        doubts += lpd_text_network_run(network, reader->kernels, scratch, &reader->looks[i]);
-        weigh(reader, i + 1, doubts / (float)(i + 1), guess);
-        if (!i && (guess->text.score < HOPELESS || guess->text.score > CERTAIN))
+        reader->doubts[i] =
+            lpd_text_network_run(network, reader->kernels, scratch, &reader->looks[i]);
+        weigh(reader, i + 1, guess);
+        if (guess->text.score > CERTAIN ||
+            (guess->text.score < HOPELESS && i + 1 >= LOOKS_BEFORE_HOPELESS))
             break;
     }
     return status;

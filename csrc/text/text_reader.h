@@ -5,7 +5,7 @@
 #include "core/model.h"
 #include "text/network.h"
 
-#define LPD_TEXT_LOOKS 3
+#define LPD_TEXT_LOOKS 5
 
 typedef struct {
     /* The score is the sigmoid of bias + the weighted evidence. */
@@ -26,6 +26,7 @@ struct lpd_text_reader {
     lpd_buffer scratch;
     lpd_pyramid pyramid;
     lpd_ctc looks[LPD_TEXT_LOOKS];
+    float doubts[LPD_TEXT_LOOKS];
 };
 
 extern const lpd_method lpd_reader_method;

@@ -24,7 +24,7 @@ _USES = 5  # of each rendered tile, through different corners
 _REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
 _MISPLACED = 0.02  # the share of crops that miss a part of their plate
 _WARM_UP, _TRUSTING = 60, 3000  # steps
-_COOLING = 0.6  # the share of the steps, at the end, in which the rate falls to 0
+_COOLING = (0.32, 0.64, 1), (1, 1 / 3, 0)  # shares of the steps, and of the rate then
 _SURELY_MISLABELLED = 7.0  # a loss, in nats
 
 
@@ -50,8 +50,9 @@ def learn(
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
+            share = min((step + 1) / _WARM_UP, float(np.interp(step / steps, *_COOLING)))
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1, (1 - step / steps) / _COOLING)
+                optimiser.param_groups[0]["lr"] = rate * share
                 optimiser.step()
             figures.append((loss.item(), right))
         torch.save([part.state_dict() for part in parts], stream := io.BytesIO())
