@@ -31,6 +31,9 @@ SMALL_PRINT = one_row("")._replace(
         Text("05.27", (0.35, 0.81, 0.65, 0.94)),
     ),
 )
+DATED = one_row("", BLACK, WHITE)._replace(
+    aspect=2.9, texts=(Text("L   1856   ZG", (0.03, 0.12, 0.97, 0.58)), Text("10-25", (0.62, 0.66, 0.92, 0.93)))
+)
 
 
 @pytest.fixture(scope="module")
@@ -58,12 +61,18 @@ def read_at(picture, corners, model="reader"):
         (one_row("HH-7744-X", BLACK, WHITE), "HH7744X"),
         (TWO_ROWS, "KT472953"),
         (SMALL_PRINT, "7XKR42"),
+        (DATED, "L1856ZG"),
     ],
 )
-def test_the_best_guess_is_the_large_characters(style, text):
-    plate = lpd.Detector(read=changed(24, struct.pack("<f", 0.5))).detect(car(style)[0])[0]  # the threshold
-    assert plate.text == text
-    assert 0.5 < plate.text_score <= 1
+def test_the_text_is_the_large_characters(reading, style, text):
+    assert reading.detect(car(style)[0])[0].text == text
+
+
+@pytest.mark.parametrize("scale", [(0.85, 0.85), (1, 0.75), (1, 1.3), (1.15, 1.15), (1.3, 1.3)])
+def test_a_tight_or_loose_outline_gives_the_same_text(scale):
+    for style, text in (one_row("AB 123 CE"), "AB123CE"), (SMALL_PRINT, "7XKR42"):
+        picture, corners = car(style)
+        assert read_at(picture, corners.mean(0) + (corners - corners.mean(0)) * scale).text == text
 
 
 def test_reading_changes_nothing_else_and_survives_pickling(reading, detector):
@@ -153,5 +162,5 @@ def test_the_commands_give_draw_and_score_the_text(python, tmp_path):
 
 def test_real_plates_of_a_country_never_trained_on(reading, data):
     tally = evaluate(reading, read_folder(data / "val/mexico"))
-    assert tally.read_right > 0.25
+    assert tally.read_right > 0.8
     assert tally.read_wrong < 0.05

@@ -77,7 +77,7 @@ def test_the_core_agrees_with_pytorch():
     behind = backdrops(rng, [])
     tiles = [rendered_tile(rng, behind) for _ in range(60)]
     network = read_network(read_model("reader")).eval()
-    crops = crops_of(tiles, poses_of(tiles), network.lens)
+    crops = crops_of(tiles, poses_of(tiles) * [[1], [0.98], [0.9]], network.lens)  # the core's first look
     # With this bias every first look is certain, so the core takes no other.
     reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace()
     rows, doubts = network(crops)
@@ -91,15 +91,13 @@ def test_the_core_agrees_with_pytorch():
         if chance > 0.6 and len(text) > 2 and "?" not in text and guess.text.score:
             assert text_key(ffi.string(guess.text.characters).decode()) == text
             errors.append((1 / (1 + np.exp(-guess.spelling)) - float(chance), guess.doubt - float(doubt)))
-    assert len(errors) > 12
+    assert len(errors) > 25
     assert (np.abs(errors).mean(0) < (0.03, 0.2)).all()
 
 
 @pytest.fixture
 def site(tmp_path):
-    """One car that the shipped reader is sure of."""
-    scenes = (demo_scene(np.random.default_rng(seed)) for seed in range(20))
-    picture, (corners,) = next(scene for scene in scenes if lpd.detect(scene[0], read=True)[0].text_score > 0.95)
+    picture, (corners,) = demo_scene(np.random.default_rng(0))
     (tmp_path / "site").mkdir()
     Image.fromarray(picture).save(tmp_path / "site/car.png")
     text = lpd.detect(picture, read=True)[0].text

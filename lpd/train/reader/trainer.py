@@ -19,7 +19,7 @@ from .tiles import backdrops, filmed, real_tiles, rendered_tile
 _STEPS, _RATE = 22_500, 1e-2
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
-THRESHOLD = 0.9
+THRESHOLD = 0.75
 
 
 def train(job: Job) -> bytes:
