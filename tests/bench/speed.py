@@ -106,7 +106,7 @@ def stages():
     )
     for name, values in zip(names, zip(*(time_stages(scenes.ordinary(size), cascade) for size in SIZES))):
         row(name, values, 3)
-    for name in "scout", "judge":
+    for name in "sieve", "scout", "judge":
         refiner = ffi.addressof(cascade, name)
         look = partial(lib.lpd_refine, refiner, KERNELS, ffi.new("lpd_pose *"))
         scratch = ffi.new("uint8_t[]", refiner.scratch_size)
