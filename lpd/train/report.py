@@ -59,7 +59,7 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
         f"{'':24}{'pictures':>9}{'R@0.5':>7}{'R@0.7':>7}{'R@0.8':>7}{'false/image':>13}",
     ]
     # Exports call every folder "images", so a row is named from where the folders part.
-    root, total = os.path.commonpath([p.path.absolute().parent.parent for p in pictures] or ["."]), Tally()
+    root, total = os.path.commonpath([p.path.absolute().parent.parent for p in pictures] or [Path()]), Tally()
     for parent, group in groupby(pictures, lambda picture: picture.path.parent):
         tally = evaluate(detector, group)
         lines.append(_row(os.path.relpath(parent, root), tally))

@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..._native import lib
-from ..boosting import NEUTRAL_VOTE, floors_keeping, grow
+from ..boosting import floors_keeping, grow, score
 from ..job import Job
 from ..records import view_count
 from ..render import Stock, decoy_tile, real_tile, rendered_tile, street
@@ -30,7 +30,7 @@ from .sieve import distil
 
 ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 8, 120, 2e-4, 60000, 800
 NEW_STAGES = 8
-_KEPT_WINDOWS = 0.8  # of those on the site's plates
+_KEPT_WINDOWS, _FINALLY_KEPT = 0.8, 0.7  # of those on the site's plates: by the old stages, and by all
 # The margins that the site's plates are raised to, and its false boxes lowered to. Lowering costs other plates, so it
 # goes no further than it must, and is left to the judge.
 _PLATE_MARGIN, _FALSE_MARGIN = 4.0, -0.5
@@ -55,14 +55,17 @@ def _adapt_ferns(job: Job, ferns: np.ndarray, stock: Stock) -> np.ndarray:
     own, own_views = plate_windows(real_tile(rng, stock) for _ in range(count))
     general, general_views = plate_windows(rendered_tile(rng, stock) for _ in range(count))
     ferns = ferns[: lib.LPD_MAX_STAGES - NEW_STAGES].copy()
+    tiers = range(ferns["floors"].shape[1])
+    general_kept = [score(ferns, general, tier)[1].mean() for tier in tiers]
     lowered = floors_keeping(ferns, own, np.full(ferns["floors"].shape, _KEPT_WINDOWS))
     ferns["floors"] = np.minimum(ferns["floors"], lowered)
     negatives = mine_windows(ferns, [street(rng, stock) for _ in range(count // 5)], 4 * count, rng)
     positives, views = np.hstack([own, general]), np.concatenate([own_views, general_views]) % view_count(ferns)
     grown = grow(ferns, positives, negatives, NEW_STAGES, draw_pairs, rng, boosting(job, 900), views)
-    # A window that the new stages are indifferent to stays as far over each tier's floor as it was.
-    neutral = NEUTRAL_VOTE * lib.LPD_FERNS_PER_STAGE * np.arange(1, NEW_STAGES + 1)
-    grown["floors"][len(ferns) :] = ferns["floors"][-1] + neutral[:, None]
+    # The new floors shut the clutter out again, as far as they can without costing plates.
+    wanted = (own, [_FINALLY_KEPT for _ in tiers]), (general, general_kept)
+    floors = [floors_keeping(grown, x, np.linspace(1, kept, len(grown)), len(ferns)) for x, kept in wanted]
+    grown["floors"] = np.minimum(*floors)
     return grown
 
 
