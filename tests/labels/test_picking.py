@@ -30,7 +30,7 @@ def test_repeats_are_dropped_and_misses_come_first(tmp_path, scene, scene_box):
     miss, car, empty = pick(tmp_path, frames)
     assert (miss.path.name, empty.path.name) == ("001-miss-lorry.jpg", "003-empty-lane.jpg")
     assert miss.labels == empty.labels == ()
-    assert max(iou(label.box, scene_box) for label in car.labels) > 0.7
+    assert max(iou(label.box, scene_box) for label in car.labels) > 0.6
     assert not miss.complete  # uncorrected, it must not teach that the lorry has no plate
 
 

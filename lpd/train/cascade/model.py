@@ -72,12 +72,12 @@ class Cascade:
     sieve: Refiner | None = None
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 10
+    patience: int = 16
     vote_worth: float = 0.01
     scout_floor: float = 0.6
-    scout_share: float = 0.28
-    first_patience: int = 24
-    size_doubt: float = 32
+    scout_share: float = 0.2
+    first_patience: int = 36
+    size_doubt: float = 56
     neighbour_weight: int = NEIGHBOUR_WEIGHT
     sieve_floor: float = 0.4
 
