@@ -43,11 +43,17 @@ static int confirm(lpd_tracker *tracker, lpd_track *track) {
     if (!track->fresh || !lpd_is_strong(tracker, track->box))
         return 0;
     track->hits = min_int(track->hits + 1, CONFIRM_HITS), track->since_hit = 0;
-    EACH_TRACK (old)
-        if (old->event.passage && old->state <= LPD_COVERED && track->age < DOUBT_TIME &&
-            old->age > track->age + CONFIRM_TIME &&
-            lpd_box_iomin(lpd_pose_box(&old->pose, BADGE_MARGIN), track->box->box) > SAME_BOX)
+    /* Beside a plate, a marginal box or a new one close by is more likely lettering on its vehicle.
+     */
+    int marginal = track->box->score < (tracker->now.options->threshold + 1) / 2;
+    EACH_TRACK (old) {
+        int close =
+            track->age < DOUBT_TIME && old->age > track->age + CONFIRM_TIME &&
+            lpd_box_iomin(lpd_pose_box(&old->pose, BADGE_MARGIN), track->box->box) > SAME_BOX;
+        if (old->event.passage && old->state <= LPD_COVERED &&
+            (close || (marginal && old->state == LPD_SEEN)))
             return 0;
+    }
     return track->hits == CONFIRM_HITS || track->age >= CONFIRM_TIME;
 }
 

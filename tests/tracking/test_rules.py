@@ -57,6 +57,12 @@ class TestOpening:
         car[10 : 10 + frames] = [lane.show(1, 440 + 4 * i, y, on=car[10 + i], bare=True) for i in range(frames)]
         assert lane.count(car) == passages
 
+    @pytest.mark.parametrize(("score", "passages"), [(0.8, 1), (0.9, 2)])
+    def test_a_marginal_box_opens_no_passage_beside_a_plate(self, lane, score, passages):
+        car = [lane.show(0, 200 + 4 * i) for i in range(30)]
+        lettered = [lane.show(1, 700 + 4 * i, 60, on=frame, bare=True, score=score) for i, frame in enumerate(car)]
+        assert lane.count(car[:5] + lettered[5:]) == passages
+
     def test_the_next_car_need_not_wait_for_one_that_is_lost(self, lane):
         frames = [lane.show(0)] * 9 + [lane.road] * 9 + [lane.show(1, y=170 + 4 * i) for i in range(3)]
         assert lane.count(frames) == 2
