@@ -15,6 +15,7 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
             t = (lpd_tensor){t.at, 1, 1, t.width * t.height * t.channels, {0, 0}};
         /* A layer reads 3x3 pixels of a tensor with a border, and one pixel of one without. */
         int32_t side = 1 + 2 * t.border.x, stride = lpd_read_int(reader, 1, 2);
+        refiner->first_stride = i ? refiner->first_stride : stride;
         int32_t border = i < count - 2;
         lpd_layer_shape shape = {
             {side, side}, {stride, stride}, {border, border}, .magnitudes = magnitudes && i == 0};
@@ -34,7 +35,7 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
 
 lpd_verdict lpd_refine(const lpd_refiner *refiner, const lpd_kernels *kernels, const lpd_pose *pose,
                        uint8_t *scratch) {
-    lpd_gather_patches(&refiner->lens, scratch);
+    lpd_gather_patches(&refiner->lens, refiner->first_stride, scratch);
     for (int32_t i = 0; i < refiner->layer_count; i++)
         kernels->convolve(&refiner->layers[i].filters, &refiner->layers[i].taps, scratch, scratch);
 

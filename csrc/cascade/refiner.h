@@ -9,7 +9,7 @@
 
 typedef struct {
     lpd_lens lens;
-    int32_t layer_count;
+    int32_t layer_count, first_stride;
     lpd_layer layers[LPD_MAX_LAYERS];
     lpd_filters corners;
     lpd_svm verdict;

@@ -59,12 +59,14 @@ lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
     return out;
 }
 
-void lpd_gather_patches(const lpd_lens *lens, uint8_t *scratch) {
+void lpd_gather_patches(const lpd_lens *lens, int32_t stride, uint8_t *scratch) {
     lpd_tensor patches = patches_of(lens);
-    uint8_t *out = scratch + patches.at;
     ptrdiff_t width = lens->width;
-    for (int32_t y = 0; y < patches.height; y++)
-        for (int32_t x = 0; x < patches.width; x++)
-            for (int row = 0; row < PATCH; row++, out += PATCH)
-                memcpy(out, scratch + (2 * y + row) * width + 2 * x, PATCH);
+    for (int32_t y = 0; y < patches.height; y += stride) {
+        uint8_t *out = scratch + lpd_tensor_place(&patches, 0, y);
+        for (ptrdiff_t x = 0; x < patches.width; x += stride)
+            for (int row = 0; row < PATCH; row++)
+                memcpy(out + (x * PATCH + row) * PATCH, scratch + (2 * y + row) * width + 2 * x,
+                       PATCH);
+    }
 }

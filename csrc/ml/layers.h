@@ -39,7 +39,8 @@ lpd_tensor lpd_lens_read(lpd_lens *lens, lpd_reader *reader);
 lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
                           lpd_layer_shape shape);
 
-/* Lays each 4x4 patch of the crop out as one pixel, so that the first layer is like the others. */
-void lpd_gather_patches(const lpd_lens *lens, uint8_t *scratch);
+/* Lays each 4x4 patch of the crop out as one pixel, so that the first layer is like the others.
+ * Those that its stride steps over are left out. */
+void lpd_gather_patches(const lpd_lens *lens, int32_t stride, uint8_t *scratch);
 
 #endif

@@ -45,7 +45,7 @@ static void append_mean(const lpd_tensor *columns, uint8_t *scratch) {
 
 float lpd_text_network_run(const lpd_text_network *network, const lpd_kernels *kernels,
                            uint8_t *scratch, lpd_ctc *out) {
-    lpd_gather_patches(&network->lens, scratch);
+    lpd_gather_patches(&network->lens, 1, scratch);
     for (int32_t i = 0; i < network->layer_count; i++) {
         if (i == network->layer_count - 1)
             append_mean(&network->columns, scratch);
