@@ -55,7 +55,5 @@ def _enlarged(luma: np.ndarray, times: int) -> np.ndarray:
     # No temporaries: past twice its largest block, glibc gives memory back, and faulting it in again takes 2 ms.
     height, width = luma.shape
     runs = np.empty((height, times, width), f"u{times}")  # each a word of equal bytes
-    np.multiply(luma, int.from_bytes(b"\1" * times, "big"), out=runs[:, 0], dtype=runs.dtype)
-    for row in range(1, times):
-        runs[:, row] = runs[:, 0]
+    np.multiply(luma[:, None], int.from_bytes(b"\1" * times, "big"), out=runs, dtype=runs.dtype)
     return runs.view(np.uint8).reshape(height * times, width * times)

@@ -22,7 +22,7 @@ from .passwords import is_address, shown
 from .tiff import has_deep_colour, misread_kind
 
 _HEIF_START = re.compile(rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
-_BAND_PIXELS = 65536
+_BAND_BYTES = 1 << 18
 _ORIENTATION = 0x0112
 # For each EXIF orientation: whether to swap the axes, then the steps along rows and columns.
 _TURNS = {
@@ -188,7 +188,7 @@ def _pixels(image: Image.Image) -> np.ndarray:
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     pixels = np.empty((image.height, image.width, 3)[: 2 if mode == "L" else 3], np.uint8)
     # In bands that stay in the cache. One np.asarray makes two more whole copies, which take longer than decoding.
-    rows = max(_BAND_PIXELS // max(image.width, 1), 1)
+    rows = max(_BAND_BYTES // max(pixels[:1].size, 1), 1)
     for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
         pixels[top : top + rows] = np.asarray(band if band.mode == mode else band.convert(mode))
