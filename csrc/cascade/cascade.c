@@ -19,6 +19,8 @@ enum {
 #define SETTLED_IOU 0.8f
 /* Another look seldom moves a margin by more than this. */
 #define DOUBT 2.0f
+/* A plate whose margin is over this needs no other framing. */
+#define SURE 2.5f
 
 typedef struct {
     lpd_pyramid pyramid;
@@ -35,6 +37,11 @@ static void read_cascade(void *model, lpd_reader *reader) {
     cascade->first_patience =
         reader->version < 2 ? cascade->patience : lpd_read_int(reader, 1, 256);
     cascade->size_doubt = reader->version < 2 ? 0 : lpd_read_float(reader, 0, 256);
+    cascade->framing_count = reader->version < 4 ? 0 : lpd_read_int(reader, 0, LPD_MAX_FRAMINGS);
+    for (int32_t i = 0; i < cascade->framing_count; i++) {
+        cascade->framings[i].x = lpd_read_float(reader, 0.5f, 2);
+        cascade->framings[i].y = lpd_read_float(reader, 0.5f, 2);
+    }
     lpd_proposer_read(&cascade->proposer, reader);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
@@ -73,16 +80,39 @@ static void mirror(lpd_point c[4]) {
     c[0] = c[1], c[1] = top, c[3] = c[2], c[2] = bottom;
 }
 
-static lpd_verdict look_at(const lpd_refiner *refiner, workspace *work, const lpd_kernels *kernels,
-                           lpd_verdict guess, int mirrored) {
-    if (mirrored)
-        mirror(guess.corners);
-    lpd_pose pose = lpd_pose_of(guess.corners);
-    lpd_crop_pose(kernels, &work->pyramid, &refiner->lens, &pose, work->judge.data);
-    lpd_verdict verdict = lpd_refine(refiner, kernels, &pose, work->judge.data);
+static lpd_verdict look_at(const lpd_refiner *judge, workspace *work, const lpd_kernels *kernels,
+                           const lpd_point corners[4], lpd_point framing, int mirrored) {
+    lpd_pose pose = lpd_pose_of(corners);
+    float across = mirrored ? -framing.x : framing.x;
+    pose.across = (lpd_point){across * pose.across.x, across * pose.across.y};
+    pose.down = (lpd_point){framing.y * pose.down.x, framing.y * pose.down.y};
+    lpd_crop_pose(kernels, &work->pyramid, &judge->lens, &pose, work->judge.data);
+    lpd_verdict verdict = lpd_refine(judge, kernels, &pose, work->judge.data);
     if (mirrored)
         mirror(verdict.corners);
     return verdict;
+}
+
+static float final_margin(const lpd_cascade *cascade, float scouted, float judged, lpd_box box) {
+    return cascade->scout_share * scouted + (1 - cascade->scout_share) * judged -
+           cascade->size_doubt / max_float(lpd_box_size(box), LPD_MIN_PLATE);
+}
+
+/* The judge's margin varies with the framing, so a doubtful plate gets the mean of several.
+ * `judged` comes with the mean of two looks. Each further one can move it less. */
+static float reconsider(const lpd_cascade *cascade, workspace *work, const lpd_request *request,
+                        const lpd_verdict *judged, float scouted) {
+    lpd_box box = lpd_box_around(judged->corners, 4);
+    float mean = judged->margin;
+    for (int32_t i = 0;; i++) {
+        float margin = final_margin(cascade, scouted, mean, box), sway = 2 / (float)(i + 2);
+        if (i == cascade->framing_count || margin > sway * SURE ||
+            sigmoid(margin + sway * DOUBT) < request->threshold)
+            return margin;
+        lpd_verdict next = look_at(&cascade->judge, work, request->kernels, judged->corners,
+                                   cascade->framings[i], i % 2);
+        mean += (next.margin - mean) / (float)(i + 3);
+    }
 }
 
 /* Looks again with each corrected pose until it settles. Every other look is mirrored, so the last
@@ -90,14 +120,14 @@ static lpd_verdict look_at(const lpd_refiner *refiner, workspace *work, const lp
 static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_request *request,
                        const lpd_verdict *scouted, int hurried) {
     lpd_verdict last = *scouted;
-    float margin = 0, share = cascade->scout_share;
+    float judged = 0, margin = 0;
     for (int look = 0, done = 0; look < MOST_LOOKS && !done; look++) {
-        lpd_verdict next = look_at(&cascade->judge, work, request->kernels, last, look % 2);
+        lpd_verdict next = look_at(&cascade->judge, work, request->kernels, last.corners,
+                                   (lpd_point){1, 1}, look % 2);
         lpd_box box = lpd_box_around(next.corners, 4);
         float iou = lpd_box_iou(lpd_box_around(last.corners, 4), box);
-        float judged = look ? (last.margin + next.margin) / 2 : next.margin;
-        margin = share * scouted->margin + (1 - share) * judged -
-                 cascade->size_doubt / max_float(lpd_box_size(box), LPD_MIN_PLATE);
+        judged = look ? (last.margin + next.margin) / 2 : next.margin;
+        margin = final_margin(cascade, scouted->margin, judged, box);
         int settled = look && iou > SETTLED_IOU;
         for (int i = 0; settled && i < 4; i++)
             next.corners[i] = (lpd_point){(last.corners[i].x + next.corners[i].x) / 2,
@@ -107,12 +137,15 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
                 sigmoid(margin - DOUBT / 2) > request->threshold);
         last = next;
     }
+    last.margin = judged;
+    if (cascade->framing_count)
+        margin = reconsider(cascade, work, request, &last, scouted->margin);
     lpd_pose pose = lpd_pose_of(last.corners);
     return lpd_plate_from_corners(last.corners, is_clockwise(&pose) ? sigmoid(margin) : -1);
 }
 
-static lpd_scouting scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
-                          const lpd_proposal *proposal, lpd_verdict *verdict) {
+static lpd_fate scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
+                      const lpd_proposal *proposal, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
     lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->scout.data);
     float votes = cascade->vote_worth * (float)proposal->score;
@@ -151,11 +184,11 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
             continue;
         lpd_verdict verdict;
-        lpd_scouting outcome = scout(cascade, work, kernels, &proposal, &verdict);
+        lpd_fate fate = scout(cascade, work, kernels, &proposal, &verdict);
         if (request->observer)
-            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, outcome);
-        if (outcome != LPD_SCOUT_KEPT) {
-            patience -= outcome == LPD_SIEVE_REJECTED ? SIEVE_COST : SCOUT_COST;
+            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, fate);
+        if (fate != LPD_SCOUT_KEPT) {
+            patience -= fate == LPD_SIEVE_REJECTED ? SIEVE_COST : SCOUT_COST;
             continue;
         }
         lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);

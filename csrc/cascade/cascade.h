@@ -7,6 +7,19 @@
 #include "core/method.h"
 #include "cascade/refiner.h"
 
+#define LPD_MAX_FRAMINGS 8
+
+/* What became of a proposal. */
+typedef enum {
+    LPD_PROPOSED,
+    LPD_SIEVE_REJECTED,
+    LPD_SCOUT_REJECTED,
+    LPD_SCOUT_KEPT,
+    LPD_JUDGE_REJECTED,
+    LPD_JUDGE_KEPT,
+    LPD_FATES
+} lpd_fate;
+
 typedef struct {
     /* The scout's refusals after which a search of 640x480 pixels ends: before any plate is found,
      * and after. */
@@ -16,6 +29,9 @@ typedef struct {
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
     float sieve_floor; /* as the scout's */
+    /* Factors on a doubtful plate's width and height, for each further look that it gets. */
+    int32_t framing_count;
+    lpd_point framings[LPD_MAX_FRAMINGS];
     lpd_proposer proposer;
     lpd_refiner scout, judge;
     lpd_refiner sieve; /* of the scout's crops; a model may go without, and then it has no layers */

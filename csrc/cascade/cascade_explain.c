@@ -5,11 +5,10 @@
 #include "imgproc/gradient.h"
 #include "core/numbers.h"
 
-enum { PROPOSED, SIEVE_REJECTED, SCOUT_REJECTED, SCOUT_KEPT, JUDGE_REJECTED, JUDGE_KEPT, FATES };
 enum { FAINTEST_SCORE = 48 };
 
-static const char *const fates[FATES] = {"proposals",  "sieve rejected", "scout rejected",
-                                         "scout kept", "judge rejected", "judge kept"};
+static const char *const fates[LPD_FATES] = {"proposals",  "sieve rejected", "scout rejected",
+                                             "scout kept", "judge rejected", "judge kept"};
 
 /* The channels never hold a whole map, so the maps are made again here, as they would be: from the
  * mean of each two rows. */
@@ -69,29 +68,25 @@ void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyrami
     lpd_release(&buffers[0]);
     lpd_release(&buffers[1]);
     /* The same stages in the same order, whatever the scene. */
-    for (int fate = 0; fate < FATES; fate++)
-        if (has_sieve || fate != SIEVE_REJECTED)
+    for (int fate = 0; fate < LPD_FATES; fate++)
+        if (has_sieve || fate != LPD_SIEVE_REJECTED)
             observer->outlines(observer->context, fates[fate], NULL, 0);
 }
 
-static void show(const lpd_observer *observer, int fate, lpd_plate plate) {
+static void show(const lpd_observer *observer, lpd_fate fate, lpd_plate plate) {
     observer->outlines(observer->context, fates[fate], &plate, 1);
 }
 
 void lpd_cascade_show_scout(const lpd_observer *observer, const lpd_pyramid *pyramid,
                             const lpd_proposal *proposal, const lpd_verdict *verdict,
-                            lpd_scouting outcome) {
-    static const int fate_of[] = {[LPD_SIEVE_REJECTED] = SIEVE_REJECTED,
-                                  [LPD_SCOUT_REJECTED] = SCOUT_REJECTED,
-                                  [LPD_SCOUT_KEPT] = SCOUT_KEPT};
+                            lpd_fate fate) {
     /* A proposal has no shape: this is a usual plate of its level's size. */
     float width = 2 * LPD_WINDOW_PLATE * pyramid->levels[proposal->level].step, height = width / 3;
     lpd_box box = {proposal->centre.x - width / 2, proposal->centre.y - height / 2, width, height};
-    show(observer, PROPOSED, lpd_plate_from_box(box, 0));
-    show(observer, fate_of[outcome],
-         lpd_plate_from_corners(verdict->corners, sigmoid(verdict->margin)));
+    show(observer, LPD_PROPOSED, lpd_plate_from_box(box, 0));
+    show(observer, fate, lpd_plate_from_corners(verdict->corners, sigmoid(verdict->margin)));
 }
 
 void lpd_cascade_show_judge(const lpd_observer *observer, lpd_plate plate, int kept) {
-    show(observer, kept ? JUDGE_KEPT : JUDGE_REJECTED, plate);
+    show(observer, kept ? LPD_JUDGE_KEPT : LPD_JUDGE_REJECTED, plate);
 }

@@ -2,11 +2,7 @@
 #ifndef LPD_CASCADE_EXPLAIN_H
 #define LPD_CASCADE_EXPLAIN_H
 
-#include "core/method.h"
-#include "cascade/refiner.h"
-
-/* What became of a proposal before the judge. */
-typedef enum { LPD_SIEVE_REJECTED, LPD_SCOUT_REJECTED, LPD_SCOUT_KEPT } lpd_scouting;
+#include "cascade/cascade.h"
 
 /* Each level's edges and scores. Call it before the first proposal, which suppresses scores. */
 void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
@@ -14,7 +10,7 @@ void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyrami
 /* A proposal, and the verdict of the last refiner that saw it. */
 void lpd_cascade_show_scout(const lpd_observer *observer, const lpd_pyramid *pyramid,
                             const lpd_proposal *proposal, const lpd_verdict *verdict,
-                            lpd_scouting outcome);
+                            lpd_fate fate);
 void lpd_cascade_show_judge(const lpd_observer *observer, lpd_plate plate, int kept);
 
 #endif

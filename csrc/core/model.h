@@ -4,7 +4,7 @@
 
 #include "core/method.h"
 
-#define LPD_FORMAT_VERSION 3
+#define LPD_FORMAT_VERSION 4
 
 struct lpd_model {
     const lpd_method *method;

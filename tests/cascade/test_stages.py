@@ -267,6 +267,39 @@ def test_the_sieve_only_turns_proposals_down(shipped, scene):
         plates(random_refiner(Lens(64, 40, 1, 1)))
 
 
+def doubting(shipped, scene, margin, **changes):
+    """The shipped model with its judge's verdict alone, moved to give the scene's plate that margin in two looks."""
+    model = replace(shipped, scout_share=0, size_doubt=0, framings=(), threshold=0.01)
+    weights, biases = model.judge.verdict.weights, model.judge.verdict.biases
+    for wanted in 4, margin:  # in two steps, since a score near 1 says little of its margin
+        biases = biases + wanted - margin_of(lpd.Detector(model.file()).detect(scene)[0])
+        model = replace(model, judge=replace(model.judge, verdict=Filters(weights, biases)))
+    return replace(model, **changes)
+
+
+def margin_of(plate):
+    return np.log(plate.score / (1 - plate.score))
+
+
+def test_a_doubtful_plate_gets_the_mean_of_every_framing(shipped, scene):
+    framings = (1.3, 1.3), (1.5, 0.8), (0.7, 1.4)
+    model = doubting(shipped, scene, 0, framings=framings)
+    before, after = (lpd.Detector(each.file()).detect(scene)[0] for each in (replace(model, framings=()), model))
+    search, judge, corners = Search(model.ferns), CoreRefiner(model.judge), np.array(before.corners)
+    search.scan(scene)
+    unit = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+    poses = [corners.mean(0) + (unit * (x * (-1) ** i, y)) @ (unit.T @ corners) for i, (x, y) in enumerate(framings)]
+    margins = [margin_of(before)] * 2 + [judge.at_corners(search, pose).margin for pose in poses]
+    assert after.corners == before.corners
+    assert margin_of(after) == pytest.approx(np.mean(margins), abs=0.02)
+    assert abs(margin_of(after) - margin_of(before)) > 0.1
+
+
+def test_a_clear_plate_gets_no_other_framing(shipped, scene):
+    model = doubting(shipped, scene, 3, framings=((1.5, 1.5),))
+    assert margin_of(lpd.Detector(model.file()).detect(scene)[0]) == pytest.approx(3, abs=0.02)
+
+
 def test_a_refiner_that_would_take_too_long_is_refused():
     small = random_refiner(Lens(32, 20, 1, 1))
 

@@ -10,6 +10,7 @@ from ..records import Fields, Filters, ferns_record, floats, ints, model_file, r
 
 CROP_MEAN = 64
 NEIGHBOUR_WEIGHT = 6  # see lpd_proposer in csrc/cascade/proposals.h
+FRAMINGS = (0.85, 0.85), (1.2, 0.8), (0.8, 1), (1.4, 1.4), (0.7, 0.7), (1.2, 1.1), (1, 0.75), (0.9, 1.15)
 
 
 def proposer_record(ferns: np.ndarray, neighbour_weight: int) -> bytes:
@@ -72,18 +73,20 @@ class Cascade:
     sieve: Refiner | None = None
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 16
-    vote_worth: float = 0.01
-    scout_floor: float = 0.6
+    patience: int = 12
+    vote_worth: float = 0.005
+    scout_floor: float = -0.6
     scout_share: float = 0.2
-    first_patience: int = 36
-    size_doubt: float = 56
+    first_patience: int = 28
+    size_doubt: float = 60
     neighbour_weight: int = NEIGHBOUR_WEIGHT
-    sieve_floor: float = 0.4
+    sieve_floor: float = 0.1
+    framings: tuple[tuple[float, ...], ...] = FRAMINGS
 
     def file(self) -> bytes:
         search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
         search += ints(self.first_patience) + floats(self.size_doubt)
+        search += ints(len(self.framings)) + floats(*np.ravel(self.framings))
         body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
         sieve = ints(1) + floats(self.sieve_floor) + self.sieve.record() if self.sieve else ints(0)
         return model_file("cascade", self.threshold, body + sieve)
@@ -92,9 +95,9 @@ class Cascade:
     def read(cls, data: bytes) -> Cascade:
         threshold, fields = read_header(data)
         (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
-        first_patience, size_doubt, neighbour_weight = patience, 0.0, 0
-        if fields.version > 1:
-            (first_patience,), (size_doubt,), (neighbour_weight,) = fields.ints(1), fields.floats(1), fields.ints(1)
+        first_patience, size_doubt = (*fields.ints(1), *fields.floats(1)) if fields.version > 1 else (patience, 0.0)
+        framings = tuple(tuple(fields.floats(2)) for _ in range(*fields.ints(1))) if fields.version > 3 else ()
+        (neighbour_weight,) = fields.ints(1) if fields.version > 1 else [0]
         model = cls(
             fields.ferns(),
             Refiner.read(fields),
@@ -104,9 +107,10 @@ class Cascade:
             vote_worth=vote_worth,
             scout_floor=scout_floor,
             scout_share=scout_share,
-            first_patience=first_patience,
+            first_patience=int(first_patience),
             size_doubt=size_doubt,
             neighbour_weight=neighbour_weight,
+            framings=framings,
         )
         if fields.version < 3 or fields.ints(1) == [0]:
             return model
