@@ -15,12 +15,12 @@ from lpd.model import read_model
 from lpd.train.cascade import adapting, ferns, rounds, trainer
 from lpd.train.cascade.mining import NO_PLATE, PLATE, UNIT_CORNERS, mine_samples
 from lpd.train.cascade.model import Cascade
-from lpd.train.cascade.network import Network, geometry_loss
+from lpd.train.cascade.network import Network, geometry_loss, loss_of
 from lpd.train.cascade.network_trainer import NetworkTrainer
 from lpd.train.cascade.sieve import distil
 from lpd.train.cascade.stages import CoreRefiner
 from lpd.train.job import Job
-from lpd.train.render import Kind, Scene, Stock, demo_scene, rendered_tile
+from lpd.train.render import Kind, Mark, Scene, Stock, demo_scene, rendered_tile
 
 
 @pytest.fixture(scope="module")
@@ -126,14 +126,24 @@ def test_labels_are_in_the_crops_coordinates(shipped, samples):
     assert (samples[1]["label"] == NO_PLATE).any()
 
 
-def test_an_unlabelled_plate_is_no_negative_unless_the_labels_are_said_to_be_complete(shipped):
-    pixels = np.ascontiguousarray(demo_scene(np.random.default_rng(0), 320, 240)[0][..., 1])
+def test_a_likely_plate_is_a_negative_only_if_the_labels_say_so(shipped):
+    pixels, (corners,) = demo_scene(np.random.default_rng(0), 320, 240)
 
-    def plates_as_negatives(complete):
-        _, samples = mine_samples(shipped, [Scene(pixels, [], complete)], np.random.default_rng(0))
+    def plates_as_negatives(marks, complete):
+        scene = Scene(np.ascontiguousarray(pixels[..., 1]), marks, complete)
+        _, samples = mine_samples(shipped, [scene], np.random.default_rng(0))
         return ((samples["label"] == NO_PLATE) & (samples["error"] > 0.9)).sum()
 
-    assert plates_as_negatives(True) > plates_as_negatives(False) == 0
+    assert plates_as_negatives([], True) > plates_as_negatives([], False) == 0
+    assert plates_as_negatives([Mark(corners, Kind.DECOY)], False) > 0
+
+
+def test_a_verdict_should_agree_with_its_mirror_image(samples):
+    some = samples[1][:4].copy()
+    some["label"], some["kind"] = PLATE, Kind.LOOSE
+    corners = torch.from_numpy(UNIT_CORNERS).expand(4, 4, 2)
+    agreeing, differing = (loss_of(corners, torch.tensor(m), some) for m in ([0.0, 2, 0, 2], [0.0, 2, 2, 0]))
+    assert differing - agreeing == pytest.approx(0.3 * 2 * (1 / (1 + np.exp(-1)) - 0.5))
 
 
 def test_a_box_allows_any_tilt_and_a_loose_one_teaches_nothing(samples):

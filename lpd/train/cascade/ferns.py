@@ -14,11 +14,11 @@ from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, render
 from ..render.scene import bounds, carry, centre, roll_of, sides, size_of
 from .stages import Search
 
-ROUNDS = (2, 6, 14, 26, 42, 64, 88)  # the stages there are after each round of mining
+ROUNDS = (2, 6, 14, 26, 40, 56)  # the stages there are after each round of mining
 # A schedule (a, b) lets a * n ** -b of the plate-free windows survive n stages.
 _MINING_SCHEDULE = 0.4, 1.0
 # One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
-_SCHEDULES = [(0.08 * 1.5**level, 1.1) for level in range(6)]
+_SCHEDULES = [(0.05 * 1.8**level, 1.15) for level in range(6)]
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
 _WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)

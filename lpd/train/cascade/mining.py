@@ -113,7 +113,7 @@ class _Miner:
             if look.margin > _WORTH_JUDGING or rank < (1 if is_tile else 2)
         ]
         if not scene.complete:
-            self._mark_unlabelled(judged)
+            self._mark_unlabelled(judged, [_Plate.of(mark) for mark in scene.marks])
         for proposal, look in zip(proposals, looks):
             self._add_scouted(look, proposal)
         for look in judged:
@@ -121,10 +121,10 @@ class _Miner:
         if is_tile and scene.marks[0].kind is not Kind.IGNORED:
             self._aim_at(scene.marks[0])
 
-    def _mark_unlabelled(self, judged: list[Look]) -> None:
+    def _mark_unlabelled(self, judged: list[Look], known: list[_Plate]) -> None:
         """The model is its own teacher: with the plates that it is sure of set aside, any picture gives negatives."""
         for look in judged:
-            if look.margin > _UNLABELLED_PLATE and self._nearest(look.corners)[1] < _CLEAR_OF_IGNORED:
+            if look.margin > _UNLABELLED_PLATE and all(k.match(look.corners)[1] < _CLEAR_OF_IGNORED for k in known):
                 self.plates.append(_Plate.of(Mark(look.corners, Kind.IGNORED)))
 
     def _aim_at(self, mark: Mark) -> None:

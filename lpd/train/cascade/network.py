@@ -17,6 +17,7 @@ from .model import CROP_MEAN, Lens, Refiner
 
 _UNIT = 32  # of the core's activations, for one of PyTorch's
 _CORNER_GAIN = 0.25  # corners move little, so their head's steps are scaled down
+_CONSISTENCY = 0.3
 _UNIT_CORNERS = torch.from_numpy(UNIT_CORNERS)
 
 
@@ -125,8 +126,12 @@ def geometry_loss(corners: Tensor, samples: np.ndarray) -> Tensor:
 
 
 def loss_of(corners: Tensor, margins: Tensor, samples: np.ndarray) -> Tensor:
+    """The second half of the samples are the first, mirrored."""
     labels = torch.from_numpy(samples["label"].astype(np.float32))
     # Some labels are wrong, so the loss levels off where the verdict is surely against one.
     right = 0.008 + 0.992 * torch.sigmoid(margins * (2 * labels - 1))
+    # What the two verdicts differ by is noise. Taught away, it also shrinks between any two framings.
+    seen, mirrored = margins.view(2, -1)
+    disagreement = (torch.sigmoid(seen / 2) - torch.sigmoid(mirrored / 2)) * (seen - mirrored)
     geometry = geometry_loss(corners, samples)
-    return (-right.log() * (labels != UNSURE) + 8 * geometry).mean()
+    return (-right.log() * (labels != UNSURE) + 8 * geometry).mean() + _CONSISTENCY * disagreement.mean()

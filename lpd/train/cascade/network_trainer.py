@@ -14,7 +14,7 @@ from .muon import Muon
 from .network import Network, loss_of
 
 Loss = Callable[[torch.Tensor, torch.Tensor, np.ndarray], torch.Tensor]
-BATCH = 128
+BATCH = 64  # samples, each of which is also seen mirrored
 _PLATE_SHARE = 0.5
 
 
@@ -55,8 +55,8 @@ class NetworkTrainer:
         self.network.train()
         total = 0.0
         for rate, places in zip(rates.tolist(), self.draw(len(rates) * BATCH, rng).reshape(-1, BATCH)):
-            batch = self._pool[places]
-            _mirror(batch[::2])
+            batch = self._pool[np.tile(places, 2)]
+            _mirror(batch[BATCH:])
             corners, margins = self.network(batch["crop"])
             loss = self._loss(corners, margins, batch)
             self.network.zero_grad()
@@ -64,8 +64,8 @@ class NetworkTrainer:
             for optimiser in self._optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
-            errors = abs(margins.detach().sigmoid().numpy() - batch["label"])
-            self._pool["error"][places] = errors * (batch["label"] > UNSURE)
+            labels, odds = batch["label"][:BATCH], margins.detach().view(2, -1).mean(0).sigmoid().numpy()
+            self._pool["error"][places] = abs(odds - labels) * (labels > UNSURE)
             total += loss.item()
         return total / len(rates)
 

@@ -25,11 +25,11 @@ from .verdict import quantising_note, with_extent, with_svm
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2), (48, 1), (80, 2), (80, 1), (96, 1))
 SIEVE = SCOUT[0], ((16, 2), (32, 2), (32, 2), (32, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 108, 630, 5e-3, 300000, 10000
+ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 96, 630, 5e-3, 300000, 16000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
-    (real_tile, 1400), (rendered_tile, 1150), (close_up, 200), (decoy_tile, 400), (street, 950),
-    (partial(street, complete=False), 500), (scrap, 1200),
+    (real_tile, 1400), (rendered_tile, 1150), (close_up, 200), (decoy_tile, 400), (street, 1050),
+    (partial(street, complete=False), 600), (scrap, 1200),
 )  # fmt: skip
 
 
