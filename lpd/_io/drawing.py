@@ -18,7 +18,7 @@ GREEN, RED, BLUE, YELLOW = "#00e060", "#ff4040", "#40b0ff", "#ffd000"
 
 def draw_plates(pixels: np.ndarray, plates: Iterable[Plate], zones: Iterable[Zone] = ()) -> Image.Image:
     """The picture with plates in green, searched zones in blue and excluded ones in red."""
-    image = Image.fromarray(pixels).convert("RGB")
+    image = Image.fromarray(pixels) if pixels.ndim == 3 else Image.fromarray(pixels).convert("RGB")
     for zone in zones:
         points = [(x * image.width, y * image.height) for x, y in zone.points]
         outline(image, points, RED if zone.exclude else BLUE, str(zone.name))

@@ -16,5 +16,6 @@ def encode(image: Image.Image | np.ndarray, suffix: str) -> bytes:
     from PIL import Image  # most gates never need it
 
     buffer, picture = io.BytesIO(), Image.fromarray(image) if isinstance(image, np.ndarray) else image
-    picture.save(buffer, {".jpg": "JPEG", ".png": "PNG"}[suffix], quality=92)
+    # A photograph hardly shrinks with more effort, which would take twice the time.
+    picture.save(buffer, {".jpg": "JPEG", ".png": "PNG"}[suffix], quality=92, compress_level=1)
     return buffer.getvalue()
