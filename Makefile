@@ -106,6 +106,7 @@ check-cross: cross $(VARIANTS) lib programs $(SIMDE_PROGRAMS) $(VENV)/lpd.done $
 
 bench: lib $(VENV)/lpd.done
 	$(BIN)/python tests/bench/speed.py
+	$(BIN)/python tests/bench/features.py
 	$(BIN)/python tests/bench/python_costs.py
 
 figures: $(VENV)/lpd.done $(VENV)/train.done

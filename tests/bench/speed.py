@@ -139,17 +139,18 @@ def interfaces():
 
 def command_milliseconds(*arguments):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-m", "lpd.detect", *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, "-m", "lpd.detect", *arguments], check=True, capture_output=True)
     return 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
 
 
-def command_on_pictures(frames):
+def command_on_pictures(frames, options=(), repeats=None):
     """Without the start-up, which python_costs.py times."""
     with tempfile.TemporaryDirectory() as folder:
         for index, frame in enumerate(frames):
             Image.fromarray(frame).save(Path(folder, f"{index}.jpg"), quality=85)
-        repeats = max(2, 10**7 // frames[0].size)
-        return (command_milliseconds(*[folder] * (1 + repeats)) - command_milliseconds(folder)) / repeats / len(frames)
+        repeats = repeats or max(2, 10**7 // frames[0].size)
+        many, few = (command_milliseconds(*[folder] * count, *options) for count in (1 + repeats, 1))
+        return (many - few) / repeats / len(frames)
 
 
 def hard_scenes():
