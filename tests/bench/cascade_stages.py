@@ -25,6 +25,7 @@ VARIANTS = {
     "the finest level's floors on all": replace(model, ferns=one_tier),
     "the wide view alone": replace(model, ferns=upright),
     "peaks ranked without their mass": replace(model, neighbour_weight=0),
+    "no other framings": replace(model, framings=()),
     "no sieve": replace(model, sieve=None),
     "no more patience at first": replace(model, first_patience=model.patience),
     "no share for the scout": replace(model, scout_share=0),
