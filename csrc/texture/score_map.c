@@ -120,21 +120,21 @@ void lpd_texture_ask(const lpd_texture_octave *octave, lpd_rect area, int32_t le
     }
 }
 
-static int has_a_yes(const lpd_texture_octave *octave, int32_t x, int32_t y) {
+int lpd_texture_has_a_yes(const lpd_texture_octave *octave, int32_t x, int32_t y) {
     int any = 0;
     for (int level = 0; level < LEVELS; level++)
         any |= octave->votes[level].data[(y >> level) * octave->votes[level].stride + (x >> level)];
     return any & LPD_VOTE_YES;
 }
 
-/* Settles the pixels for which every level says no, without their neighbours' votes. Returns
- * the bounds of the others. */
-static lpd_rect dismiss(const lpd_texture_octave *octave, lpd_rect area) {
+lpd_rect lpd_texture_dismiss(const lpd_texture_octave *octave, lpd_rect area) {
+    lpd_texture_ask(octave, area, LEVELS, 0);
+    lpd_texture_vote(octave->map);
     int32_t left = INT32_MAX, top = INT32_MAX, right = 0, bottom = 0;
     for (int32_t y = area.y; y < area.y + area.height; y++) {
         uint8_t *shown = octave->shown.data + y * octave->shown.stride;
         EACH_UNKNOWN(x, shown, area.x, area.x + area.width) {
-            if (has_a_yes(octave, x, y)) {
+            if (lpd_texture_has_a_yes(octave, x, y)) {
                 left = min_int(left, x), right = max_int(right, x + 1);
                 top = min_int(top, y), bottom = y + 1;
             } else {
@@ -181,18 +181,9 @@ static void arbitrate(const lpd_texture_octave *octave, lpd_rect area) {
         weigh(octave, inputs[0], cells, count);
 }
 
-int lpd_texture_dismisses(const lpd_texture_octave *octave, lpd_rect pixel) {
-    lpd_texture_ask(octave, pixel, LEVELS, 0);
-    lpd_texture_vote(octave->map);
-    dismiss(octave, pixel);
-    return !has_a_yes(octave, pixel.x, pixel.y);
-}
-
 static void demand(void *context, lpd_rect area) {
     const lpd_texture_octave *octave = context;
-    lpd_texture_ask(octave, area, LEVELS, 0);
-    lpd_texture_vote(octave->map);
-    area = dismiss(octave, area);
+    area = lpd_texture_dismiss(octave, area);
     if (!area.width)
         return;
     lpd_texture_ask(octave, area, LEVELS, 1);

@@ -76,8 +76,11 @@ void lpd_texture_map_release(lpd_texture_map *map);
 void lpd_texture_ask(const lpd_texture_octave *octave, lpd_rect area, int32_t levels,
                      int32_t reach);
 void lpd_texture_vote(lpd_texture_map *map);
-/* Whether every level says no at an area of one pixel. */
-int lpd_texture_dismisses(const lpd_texture_octave *octave, lpd_rect pixel);
+/* Settles the pixels of an area for which every level says no, without their neighbours' votes.
+ * Returns the bounds of the others that have no score yet. */
+lpd_rect lpd_texture_dismiss(const lpd_texture_octave *octave, lpd_rect area);
+/* Whether any level has voted yes at a pixel. */
+int lpd_texture_has_a_yes(const lpd_texture_octave *octave, int32_t x, int32_t y);
 
 /* What the voters see at a cell of a colour level, row by row. Padding is left as it was. */
 void lpd_texture_pattern(const lpd_plane *level, int32_t x, int32_t y, uint8_t *out);

@@ -95,9 +95,12 @@ static void seed(lpd_texture_windows *windows) {
                 lpd_rect area = seed_area(windows, index + i);
                 lpd_texture_ask(octave, probes ? middle_of(area) : area, LPD_TEXTURE_LEVELS, 0);
             }
-        lpd_rect area = seed_area(windows, index);
-        if (probes && lpd_texture_dismisses(octave, middle_of(area)))
-            continue;
+        lpd_rect area = seed_area(windows, index), middle = middle_of(area);
+        if (probes) {
+            lpd_texture_dismiss(octave, middle);
+            if (!lpd_texture_has_a_yes(octave, middle.x, middle.y))
+                continue;
+        }
         lpd_blob blob = lpd_blob_in(&octave->scores[windows->reading], area);
         if (blob.mass >= LEAST_SEED_MASS)
             windows->items[windows->count++] =

@@ -2,8 +2,8 @@
 
 LPD_DATA=FOLDER [LPD_YARDSTICK=FOLDER] python tests/bench/texture_figures.py [SECTION ...]
 
-The sections are shipped, sizes, speed, worst and green. The last renders scenes and trains a model, in about three
-minutes. It keeps both in build/texture-green, or in the folder that LPD_GREEN names, and uses them again.
+The sections are shipped, sizes, speed, worst and green. The last renders scenes and trains three models, in about eight
+minutes. It keeps them in build/texture-green, or in the folder that LPD_GREEN names, and uses them again.
 """
 
 import os
@@ -102,11 +102,11 @@ def worst():
 
 def green():
     write_splits(GREEN, DATA)
-    model = GREEN / "green.lpd"
-    if not model.exists():
-        data = [GREEN / "train", DATA / "train/no-plates", "--val", GREEN / "val"]
-        subprocess.run([sys.executable, "-m", "lpd.train", *data, "--method", "texture", "--output", model], check=True)
-    report("Rendered green plates, test", model, read_folder(GREEN / "test"))
+    data = [GREEN / "train", DATA / "train/no-plates", "--val", GREEN / "val", "--method", "texture"]
+    for seed in "012":
+        if not (model := GREEN / f"green-{seed}.lpd").exists():
+            subprocess.run([sys.executable, "-m", "lpd.train", *data, "--seed", seed, "--output", model], check=True)
+        report(f"Rendered green plates, test, seed {seed}", model, read_folder(GREEN / "test"))
 
 
 if __name__ == "__main__":
