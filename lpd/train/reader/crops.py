@@ -16,13 +16,16 @@ from ..records import KERNELS
 from .tiles import Tile
 
 _COARSEST = 8
-_SLOPPY, _SLOPPY_SCALES = 0.25, ((0.9, 0.8), (1.25, 1.4))  # the share of outlines that are tight or loose, and how
+_SLOPPY, _SLOPPY_SCALES = 0.25, ((0.9, 0.8), (1.2, 1.3))  # the share of outlines that are tight or loose, and how
 
 
 class Lens(NamedTuple):
     width: int = 128
     height: int = 40
-    reach: tuple[float, float] = 0.58, 0.57  # from the plate's centre to the crop's sides, in its width and height
+    reach: tuple[float, float] = 0.58, 0.545  # from the plate's centre to the crop's sides, in its width and height
+
+
+_MIDDLE = Lens(reach=(0.42, 0.33))
 
 
 def poses_of(tiles: Sequence[Tile]) -> np.ndarray:
@@ -57,8 +60,16 @@ def crops_of(tiles: Sequence[Tile], poses: np.ndarray, lens: Lens) -> np.ndarray
     return crops
 
 
+def dark_on_light(tile: Tile) -> Tile:
+    """Inverts a tile if its characters seem light: edges lie halfway between ink and paper, and most of it is paper."""
+    middle = crops_of([tile], poses_of([tile]), _MIDDLE)[0].astype(np.float32)
+    edges, levels = (middle[:, 2:] - middle[:, :-2]) ** 2, middle[:, 1:-1]
+    light = np.vdot(edges, levels - np.median(levels)) > 0
+    return tile._replace(pixels=~tile.pixels) if light else tile
+
+
 def varied(rng: Generator, crops: np.ndarray) -> np.ndarray:
-    """Bends and shades half of the crops and inverts a fifth, so that no tile is learnt by heart."""
+    """Bends and shades half of the crops, so that no tile is learnt by heart."""
     levels = torch.from_numpy(crops.astype(np.float32))
     some = levels[::2, None]
     coarse = torch.from_numpy(rng.standard_normal((len(some), 4, 3, 9), np.float32))
@@ -67,5 +78,4 @@ def varied(rng: Generator, crops: np.ndarray) -> np.ndarray:
     grid = grid + torch.stack([0.014 * across, 0.03 * down], 3)
     bent = functional.grid_sample(some, grid, padding_mode="border", align_corners=False)[:, 0]
     levels[::2] = ((bent - CROP_MEAN) * (1 + 0.2 * gain) + CROP_MEAN + 4 * shade).clamp(0, 127)
-    levels[::5] = 127 - levels[::5]
     return levels.numpy()

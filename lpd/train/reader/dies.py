@@ -15,8 +15,9 @@ from ..render.lettering import CAPITAL, HEADROOM
 # `|` parts a character's shapes, and `;` a shape's strokes. A point is x and y from 0 to 8, with `r` if it is rounded.
 _RING, _BOWL = "04 00r 80r 88r 08r 04", "08 00 80r 84r 04"
 _SIX = "81 80r 00r 08r 88r 83r 03|60 04r 08r 88r 83r 13|60 00r 08r 88r 83r 03|82 80r 00r 08r 88r 84r 04r 06"
+_TAILS = "56 88|45 88|46 89|46 49|57 99|46 79|45 98|56 78|45 77|46 68|45 48|46 88"
 _SHAPES = {
-    "0": f"{_RING}|{_RING}|{_RING}|{_RING}|{_RING}|83 88r 08r 00r 60",
+    "0": f"{_RING}|{_RING}|{_RING}|{_RING}|{_RING}|{_RING}|83 88r 08r 00r 60|83 88r 08r 00r 60|{_RING};71 17",
     "1": "40 48|40 48|22 50 58|21 50 58|21 40 48;18 78|20 40 48;28 68|13 60 68",
     "2": "02 00r 80r 83r 07 08 88|02 00r 80r 84r 05r 08 88|01 00r 80r 83r 08 88|02 00r 80r 84r 04r 08 88",
     "3": "01 00r 80r 84r 34;34 84r 88r 08r 07|00 80 33 83r 88r 08r 07|00 80r 84r 24;24 84r 88r 08"
@@ -31,25 +32,23 @@ _SHAPES = {
     "A": "08 40 88;16 76|08 30 50 88;16 76|08 30 50 88;15 75|08 00r 80r 88;05 85|08 03 40 83 88;05 85",
     "B": f"{_BOWL};04 84r 88r 08|08 00 70r 74r 04;04 84r 88r 08|00 80r 84r 24;24 84r 88r 08;20 28",
     "C": "82 80r 00r 08r 88r 86|81 80r 00r 08r 88r 87|80 00r 08r 88",
-    "D": "00 80r 88r 08 00|00 80r 88r 08 00|00 80r 88r 08;20 28|00 80r 88r 08;10 18",
+    "D": "00 80r 88r 08 00|00 80r 88r 08 00|00 80r 88r 08 00|00 80r 88r 08;20 28|00 80r 88r 08;10 18",
     "E": "80 00 08 88;04 64|80 00 08 88;04 54|80 00 08 88;04 74",
     "F": "80 00 08;04 64|80 00 08;04 74",
     "G": "82 80r 00r 08r 88r 84 44|81 80r 00r 08r 88 84 44|70 00r 08r 88 84 54|82 80r 00r 08r 88r 85 55",
     "H": "00 08;80 88;04 84",
-    "I": "40 48|40 48;20 60;28 68|40 48;10 70;18 78",
+    "I": "40 48|40 48|40 48;20 60;28 68|40 48;10 70;18 78",
     "J": "80 88r 08r 06|80 88r 08r 05|70 78r 18|20 80 88r 08r 06|30 80;60 68r 08r 06",
     "K": "00 08;80 05;33 88|00 08;80 14 88|00 08;04 34;80 34 88",
     "L": "00 08 88|00 08 78",
-    "M": "08 00 45 80 88|08 00 47 80 88|08 00 44 80 88|08 00 43 80 88",
+    "M": "08 00 45 80 88|08 00 10 45 70 80 88|08 00 47 80 88|08 00 44 80 88|08 00 43 80 88",
     "N": "08 00 88 80|08 00;01 87;88 80|08 00;02 86;88 80",
     "O": _RING,
     "P": f"{_BOWL}|08 00 80r 85r 05",
-    "Q": "|".join(
-        f"{_RING};{tail}" for tail in ("56 88", "45 88", "46 89", "46 49", "57 99", "46 79", "45 98", "56 78", "45 77")
-    ),
+    "Q": "|".join(f"{_RING};{tail}" for tail in _TAILS.split("|")),
     "R": f"{_BOWL};44 88|{_BOWL};34 78|{_BOWL};04 84r 88|{_BOWL};54 88",
     "S": "82 80r 00r 04r 84r 88r 08r 06|81 80r 00r 03r 85r 88r 08r 07|70 00r 04r 84r 88r 18",
-    "T": "00 80;40 48",
+    "T": "00 80;40 48|00 80;40 48|00 80;40 48|02 00 80 82;40 48",
     "U": "00 08r 88r 80",
     "V": "00 48 80|00 38 58 80|00 04 48 84 80",
     "W": "00 28 42 68 80|00 08 44 88 80|00 18 43 78 80|00 08 45 88 80|00 28 40 68 80|00 08 43 88 80",
@@ -71,8 +70,8 @@ def random_dies(rng: Generator) -> Callable[[str], np.ndarray | None]:
 def _glyph(face: int, letter: str) -> np.ndarray | None:
     shared, rng = np.random.default_rng(face), np.random.default_rng([face, ord(letter)])
     if letter not in _SHAPES:
-        return _emblem(rng) if letter == "*" else None
-    width, chamfered = CAPITAL * uniform(shared, 0.42, 0.66), chance(shared, 0.12)
+        return None
+    width, chamfered = CAPITAL * uniform(shared, 0.37, 0.68), chance(shared, 0.12)
     weight, roundness = width * uniform(shared, 0.14, 0.3), uniform(shared, 0.28, 0.7) * (0.6 if chamfered else 1)
     size = np.array([width * uniform(rng, 0.96, 1.25 if letter in "MW" else 1.04), CAPITAL]) - weight
     waist = uniform(rng, -0.2, 0.15)  # how far the middle bars sink
@@ -114,18 +113,3 @@ def _struck(lines: list[np.ndarray], size: np.ndarray, weight: float, descends: 
         points = ((line + weight / 2) * _FINER).ravel().tolist()
         ImageDraw.Draw(image).line(points, 255, round(weight * _FINER), "curve")
     return np.pad(np.asarray(image.reduce(_FINER)), ((HEADROOM, HEADROOM + CAPITAL - height), (0, 0)))
-
-
-def _emblem(rng: Generator) -> np.ndarray:
-    """A star, a map or a pair of seals between two groups of characters."""
-    cell = Image.new("L", (integer(rng, 9, 22), CAPITAL + 2 * HEADROOM))
-    draw, middle, ink = ImageDraw.Draw(cell), np.array(cell.size) / 2, integer(rng, 90, 255)
-    if chance(rng, 0.25):
-        for top in middle[1] - cell.width / 2 - 8, middle[1] - cell.width / 2 + 8:
-            draw.ellipse((1, top + 1, cell.width - 2, top + cell.width - 2), integer(rng, 30, 160), ink)
-    else:
-        angles, star = np.arange(10) * np.pi / 5, chance(rng, 0.3)
-        reach = np.resize((1, 0.4), 10) if star else rng.uniform(0.4, 1, 10)
-        outline = np.stack([np.sin(angles) * middle[0], -np.cos(angles) * uniform(rng, 5, 13)], 1) * reach[:, None]
-        draw.polygon((middle + outline).ravel().tolist(), ink)
-    return np.asarray(cell)

@@ -14,18 +14,17 @@ from torch.nn import functional
 
 from ..cascade.muon import Muon
 from ..job import Job, say
-from .crops import crops_of, poses_of, shaken, varied
+from .crops import Lens, crops_of, poses_of, shaken, varied
 from .network import Network, best_texts, same, text_losses
 from .styles import NEW_ROW, UNKNOWN
 from .tiles import Tile, filmed, rendered_tile
 
 _BATCH, _STEPS = 48, 500  # of a round
-_USES = 5  # of each rendered tile, through different corners
-_REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
-_MISPLACED = 0.02  # the share of crops that miss a part of their plate
-_WARM_UP, _TRUSTING = 60, 3000  # steps
-_COOLING = (0.32, 0.64, 1), (1, 1 / 3, 0)  # shares of the steps, and of the rate then
-_SURELY_MISLABELLED = 7.0  # a loss, in nats
+_USES = 7  # of each rendered tile, through different corners
+_REAL_SHARE, _MOST_REAL_USES = 0.2, 40  # in a round
+_CUT, _INVERTED = 0.03, 0.015  # the shares of crops that miss a part of their plate, and that are light on dark
+_WARM_UP, _TRUSTING = 60, 2000  # steps
+_HALF_WEIGHT, _SURELY_MISLABELLED = 4.0, 6.0  # losses, in nats
 
 
 def learn(
@@ -33,7 +32,7 @@ def learn(
 ) -> None:
     matrices = [layer.weight for layer in network.layers[1:]]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    optimisers = [Muon(matrices, {"decay": 0.05}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
+    optimisers = [Muon(matrices, {"decay": 0.04}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
     parts: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     done = 0
     if saved := job.restore("network"):
@@ -50,7 +49,7 @@ def learn(
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
-            share = min((step + 1) / _WARM_UP, float(np.interp(step / steps, *_COOLING)))
+            share = min((step + 1) / _WARM_UP, 1 - step / steps)
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate * share
                 optimiser.step()
@@ -70,22 +69,30 @@ def _round_tiles(rng: Generator, real: Sequence[Tile], behind: Sequence[Image.Im
 
 
 def _loss(rng: Generator, network: Network, tiles: list[Tile], sceptical: bool) -> tuple[torch.Tensor, float]:
-    """Also gives the share that is read right. If `sceptical`, real labels that seem surely wrong stop counting."""
-    poses, texts = shaken(rng, poses_of(tiles)), [tile.text for tile in tiles]
-    for index in np.flatnonzero(rng.random(len(tiles)) < _MISPLACED):
-        lost = rng.uniform(0.25, 0.5)
-        poses[index, 0] += rng.choice((-0.5, 0.5)) * lost * poses[index, 1]
-        poses[index, 1] *= 1 - lost
-        texts[index] = None
-    rows, doubts = network(varied(rng, crops_of(tiles, poses, network.lens)))
+    """Also gives the share that is read right. If `sceptical`, real labels that seem surely wrong hardly count."""
+    crops, spoilt = _crops(rng, tiles, network.lens)
+    rows, doubts = network(crops)
 
     # A rendered plate of one row is read in the lower; a real label does not say where its rows part.
     targets = [t if tile.real or NEW_ROW in t else NEW_ROW + t for tile in tiles for t in [tile.text or ""]]
-    losses, real = text_losses(rows, targets), torch.tensor([tile.real for tile in tiles])
+    losses, texts = text_losses(rows, targets), [tile.text for tile in tiles]
+    weights = np.array([0 if text is None else 0.4 if UNKNOWN in text else 1.0 for text in texts]) * ~spoilt
     if sceptical:
-        levelled = -torch.logaddexp(-losses, torch.tensor(-_SURELY_MISLABELLED))
-        losses = torch.where(real, 0.9 * levelled + 0.1 * losses, losses)
-    losses = losses * torch.tensor([0 if text is None else 0.3 if UNKNOWN in text else 1 for text in texts])
+        weights[(losses.detach().numpy() > _SURELY_MISLABELLED) & [tile.real for tile in tiles]] *= 0.15
+    # Illegible plates have the largest gradients and teach the least, so the loss is flattened.
+    reading = (_HALF_WEIGHT * torch.log1p(losses / _HALF_WEIGHT) * torch.from_numpy(weights).float()).mean()
     right = [bool(text and UNKNOWN not in text and same(text, read)) for text, read in zip(texts, best_texts(rows))]
     doubt = functional.binary_cross_entropy_with_logits(doubts, 1 - torch.tensor(right, dtype=torch.float32))
-    return losses.mean() + 2 * doubt, float(np.mean(right))
+    return reading + doubt, float(np.mean(right))
+
+
+def _crops(rng: Generator, tiles: list[Tile], lens: Lens) -> tuple[np.ndarray, np.ndarray]:
+    """The crops, and which of them are spoilt: the network need not read those, but must know when it fails to."""
+    poses, cut = shaken(rng, poses_of(tiles)), rng.random(len(tiles)) < _CUT
+    for index in np.flatnonzero(cut):
+        lost = rng.uniform(0.12, 0.5)
+        poses[index, 0] += rng.choice((-0.5, 0, 0.5)) * lost * poses[index, 1]
+        poses[index, 1] *= 1 - lost
+    crops, inverted = varied(rng, crops_of(tiles, poses, lens)), rng.random(len(tiles)) < _INVERTED
+    crops[inverted] = 127 - crops[inverted]
+    return crops, cut | inverted

@@ -19,7 +19,6 @@ CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN  # the first is
 UNIT = 32  # of the crop's levels, for one of PyTorch's
 _SAME = str.maketrans("OI", "01", NEW_ROW)
 _NEVER = -40.0  # a log-probability
-# The last layer sees each column beside the mean of all columns.
 WINDOWS = (
     Window((4, 4), (2, 2)),
     Window((3, 3), (2, 2), (1, 1)),
@@ -29,7 +28,18 @@ WINDOWS = (
     Window((5, 1)),
     Window((1, 3), (1, 1), (0, 1)),
 )
-_OUTPUTS = 16, 32, 32, 64, 64, 128, 128
+_OUTPUTS = 16, 32, 32, 64, 64, 192, 160
+
+
+class _Context(Layer):
+    """Sees each column beside the mean of all. The mean's share differs only at the two ends, so three columns do."""
+
+    def signed(self, x: Tensor) -> Tensor:
+        own, shared = self.weight.view(len(self.weight), 1, 3, -1).permute(0, 3, 1, 2).chunk(2, 1)
+        mean = functional.conv2d(x.mean(3, keepdim=True).expand(-1, -1, 1, 3), shared, self.bias, padding=(0, 1))
+        spread = torch.cat([mean[..., :1], mean[..., 1:2].expand(-1, -1, 1, x.shape[3] - 2), mean[..., 2:]], 3)
+        x = functional.conv2d(x, own, padding=(0, 1)) + spread
+        return self.norm(x) if self.norm else x
 
 
 class Network(nn.Module):
@@ -38,8 +48,9 @@ class Network(nn.Module):
         self.lens = lens
         self.layers = [
             Layer(inputs * window.size[0] * window.size[1], count, window, normalised and inputs > 1)
-            for inputs, count, window in zip([1, *outputs[:-2], 2 * outputs[-2]], outputs, WINDOWS)
+            for inputs, count, window in zip([1, *outputs], outputs, WINDOWS[:-1])
         ]
+        self.layers.append(_Context(3 * 2 * outputs[-2], outputs[-1], WINDOWS[-1], normalised))
         self.body = nn.ModuleList(self.layers)
         self.head = nn.Linear(outputs[-1], 2 * len(CLASSES) + 1)  # two rows' classes, and the column's doubt
         with torch.no_grad():
@@ -49,8 +60,6 @@ class Network(nn.Module):
     def activations(self, crops: np.ndarray) -> list[Tensor]:
         x, outputs = torch.from_numpy(crops.astype(np.float32)).sub_(CROP_MEAN).div_(UNIT)[:, None], []
         for layer in self.layers:
-            if layer is self.layers[-1]:
-                x = torch.cat([x, x.mean(3, keepdim=True).expand_as(x)], 1)
             outputs.append(x := layer(x))
         return outputs
 

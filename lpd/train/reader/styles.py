@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
 from numpy.random import Generator
 
 from ..render import Style, random_style
 from ..render.chance import chance, integer, pick, uniform
-from ..render.lettering import SCRIPTS, spell
+from ..render.lettering import SCRIPTS, Face, random_face, spell
+from ..render.sprites import mix
 from ..render.styles import BLACK, BLUE, GREEN, ORANGE, RED, SKY, YELLOW, Panel, Text
 from .dies import random_dies
+from .emblems import PICTURE, SEPARATOR, picture, separator
 
 UNKNOWN, NEW_ROW = "?", "\n"
 _LARGE, _SMALL = 0.6, 0.52  # of the tallest text's height; between them nobody could say which it is
 _PROVINCE = re.compile(f"^[{SCRIPTS['c'].letters}](?=[A-Z])")  # China's, which people leave out of lists
 _NUMBERS = (
     "@@@ ###|@@@*###|@@@-####|@@@ ####|#@@@###|@@@-###-@|@@#*@#@|???????|??????|?? ?????|???*????|???-???|@@@@@@@"
-    "|@@@@@@|@@@@ @@@|@@@@@@@@|### @@@|@@@#@##"
+    "|@@@@@@|@@@@ @@@|@@@@@@@@|### @@@|@@@#@##|??? ???|???*???|###*@@@|??*????|#@@ ###|@## ####|?????"
 )
 _SPREAD = "@  ####  @@@|@@ #### @@@|@    ####    @@|@@  ####  @@|@   ###   @@@|?   ????   ?|@@ ## @@ ####"
 _PRINT = "##.##|## . ##|##-##|@@@@@@|@@@@@@@@@@@|@@@@@@ @.@.|@llllllll|@@ - @@@@@@@@|@ll @llll @llll|@@@ @@@@"
-_CONFUSED = "QQQDDOBGMW"
+_CONFUSED = "QQQDDDUBGMW"
 _STICKERS = (RED, BLUE, YELLOW, GREEN, ORANGE, SKY, BLACK)
 
 
@@ -29,22 +32,33 @@ def reader_style(rng: Generator) -> tuple[Style, str]:
     """A style, and its text with UNKNOWN for each letter of another script."""
     while True:
         choice = rng.random()
-        if choice < 0.09:
+        if choice < 0.07:
             style = _harder(rng, _dated(rng))
             text = text_of(style._replace(texts=style.texts[:1]))
         else:
             families = (None,) * 6 + ("european", "european", "mercosur", "mercosur", "motorcycle")
-            style = _harder(rng, _with_small_print(rng) if choice < 0.44 else random_style(rng, pick(rng, families)))
+            style = _harder(rng, _with_small_print(rng) if choice < 0.45 else random_style(rng, pick(rng, families)))
             text = text_of(style)
         if text and (UNKNOWN not in text or chance(rng, 0.5)):
-            if chance(rng, 0.6):
-                style = style._replace(face=style.face._replace(dies=random_dies(rng)))
-            return style._replace(gap=integer(rng, 2, 7)), text
+            return style._replace(face=_lettering(rng, style), gap=integer(rng, 2, 7)), text
+
+
+def _lettering(rng: Generator, style: Style) -> Face:
+    """Dies or a font, with emblems of its own."""
+    face = style.face._replace(dies=random_dies(rng)) if chance(rng, 0.6) else style.face
+    face = random_face(rng) if chance(rng, 0.05) else face
+
+    def mask(letter: str) -> np.ndarray | None:
+        if letter in (SEPARATOR, PICTURE):
+            return separator(rng, face) if letter == SEPARATOR else picture(rng)
+        return face.dies(letter) if face.dies else None
+
+    return face._replace(dies=mask)
 
 
 def text_of(style: Style) -> str | None:
     """The large characters, or None if it is unclear which they are."""
-    texts = [text for text in style.texts if text.text != "*"]
+    texts = [text for text in style.texts if text.text not in (SEPARATOR, PICTURE)]
     tallest = max(_height(text) for text in texts)
     if any(_SMALL < _height(text) / tallest < _LARGE for text in texts):
         return None
@@ -73,12 +87,16 @@ def _height(text: Text) -> float:
 
 
 def _with_small_print(rng: Generator) -> Style:
-    """One row among dates, names, stacked letters and stickers."""
+    """One row among dates, names, stacked letters, stickers and pictures."""
     style = random_style(rng, pick(rng, ("american", "american", "australian")))
     height = uniform(rng, 0.38, 0.66)
     top = (1 - height) * uniform(rng, 0.25, 0.75)
     left, right, bottom = uniform(rng, 0.02, 0.1), uniform(rng, 0.9, 0.98), top + height
     texts, panels = [], []
+    if chance(rng, 0.2):  # a frame that may touch the characters
+        gaps, colour = rng.uniform(-0.005, 0.02, 3).tolist(), pick(rng, (None, None, BLACK))
+        bars = (0, 0, left - gaps[0], 1), (right + gaps[1], 0, 1, 1), (0, bottom + 3 * gaps[2], 1, 1)
+        panels += [Panel(bar, colour) for bar in bars if chance(rng, 0.7)]
     for start, end in ((0.04, top - 0.03), (bottom + 0.03, 0.96)):
         size = min(end - start, height * uniform(rng, 0.22, 0.5))
         if size > 0.07 and chance(rng, 0.9):
@@ -93,10 +111,22 @@ def _with_small_print(rng: Generator) -> Style:
         left, right = (left + 0.08, right) if x == left else (left, right - 0.08)
         for y in (top + height * row / count for row in range(count)):
             texts.append(Text(spell(rng, "@"), (x, y, x + 0.06, y + 0.82 * height / count)))
-    number = Text(spell(rng, _NUMBERS), (left, top, right, bottom))
+    pattern, pictures = _NUMBERS, []
+    if chance(rng, 0.12):  # a crest beside a short number
+        x = pick(rng, (left, left, left, right - 0.22))
+        left, right = (left + 0.24, right) if x == left else (left, right - 0.24)
+        pattern, pictures = (
+            "?????|@@###|####@|??????|@@ ####",
+            [Text(PICTURE, (x, top - 0.05, x + 0.22, bottom + 0.05))],
+        )
+    if chance(rng, 0.35):
+        x, half = pick(rng, (0.5, uniform(rng, 0.2, 0.8))), uniform(rng, 0.1, 0.3)
+        tint = mix(style.paper, style.ink, uniform(rng, 0.3, 0.75))
+        pictures.append(Text(PICTURE, (x - half, uniform(rng, 0.05, 0.35), x + half, uniform(rng, 0.65, 0.95)), tint))
+    number = Text(spell(rng, pattern), (left, top, right, bottom))
     aspect = pick(rng, (2, 2, 2, 2.9, 3.1)) * uniform(rng, 0.92, 1.08)
-    holder = "rim" if style.holder == "dealer" and (top < 0.17 or bottom > 0.82) else style.holder
-    return style._replace(aspect=aspect, texts=(number, *texts), panels=tuple(panels), holder=holder)
+    holder = "rim" if style.holder == "dealer" and (top < 0.15 or bottom > 0.84) else style.holder
+    return style._replace(aspect=aspect, texts=(*pictures, number, *texts), panels=tuple(panels), holder=holder)
 
 
 def _dated(rng: Generator) -> Style:

@@ -18,7 +18,7 @@ from ..render.camera import photograph
 from ..render.chance import chance, integer, log_uniform, pick, uniform
 from ..render.decoys import Place, draw_decoy
 from ..render.scene import bounds, box_corners, rectangle, sides
-from ..render.sprites import luma_image
+from ..render.sprites import luma_image, luma_of
 from ..render.views import rotation
 from .styles import UNKNOWN, reader_style
 
@@ -86,15 +86,15 @@ def filmed(rng: Generator, tile: Tile) -> Tile:
 
 
 def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
-    """Mostly a plate; else a blank one, a decoy or a piece of a street."""
-    size, choice = log_uniform(rng, 42, 84) if chance(rng, 0.85) else uniform(rng, 20, 42), rng.random()
+    """Mostly a plate, dark on light; else a blank one, a decoy or a piece of a street."""
+    size, choice = log_uniform(rng, 42, 90) if chance(rng, 0.85) else uniform(rng, 24, 42), rng.random()
     sprite: Sprite | None = None
-    text = None
+    text, light = None, False
     if choice < 0.94:
         style, text = reader_style(rng)
         if choice < 0.01:
-            style, text = style._replace(texts=style.texts[1:] if style.family == "american" else ()), None
-        sprite = draw_plate(rng, style, max(72, 1.4 * size))
+            style, text = style._replace(texts=tuple(x for x in style.texts if x.box[3] - x.box[1] < 0.2)), None
+        sprite, light = draw_plate(rng, style, max(72, 1.4 * size)), luma_of(style.ink) > luma_of(style.paper)
     elif choice < 0.97:
         sprite = draw_decoy(rng, pick(rng, (Place.SEAT, Place.SEAT, Place.OVERLAY, Place.BODY))).sprite
     corners = _posed(rng, size, sprite.aspect if sprite else uniform(rng, 1.2, 5))
@@ -106,12 +106,13 @@ def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
         paste(pixels, sprite, corners, Light(uniform(rng, 0, 60), uniform(rng, 140, 270), slope), uniform(rng, 1, 1.8))
     if chance(rng, 0.25):  # artwork, dirt and reflections
         clutter = _backdrop(rng, pick(rng, behind), width, height)
-        pixels += (clutter - clutter.mean()) * pixels.std() / (clutter.std() + 8) * uniform(rng, 0.1, 0.45)
+        pixels += (clutter - clutter.mean()) * pixels.std() / (clutter.std() + 8) * uniform(rng, 0.1, 0.5)
     if size > 50 and chance(rng, 0.35):
         _reweigh(rng, pixels)
     if text and chance(rng, 0.025):
         pixels, text = _cut(rng, pixels, corners), None
-    return Tile(_photograph(rng, pixels, corners), corners, text)
+    taken = _photograph(rng, pixels, corners)
+    return Tile(~taken if light else taken, corners, text)
 
 
 def _posed(rng: Generator, size: float, aspect: float) -> np.ndarray:
@@ -147,10 +148,9 @@ def _photograph(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.n
     while True:
         taken = photograph(rng, pixels, [Mark(corners, Kind.EXACT)], True, whole=True).pixels
         before, after = _edges(pixels), _edges(taken)
-        if np.vdot(before, after) ** 2 >= _LEGIBLE**2 * np.vdot(before, before) * np.vdot(after, after):
-            return taken
-        if chance(rng, _ILLEGIBLE_KEPT):
-            return taken
+        likeness = np.vdot(before, after) / (np.linalg.norm(before) * np.linalg.norm(after) + 1e-6)
+        if abs(likeness) >= _LEGIBLE or chance(rng, _ILLEGIBLE_KEPT):
+            return ~taken if likeness < 0 else taken  # the camera inverts some
 
 
 def _edges(pixels: np.ndarray) -> np.ndarray:

@@ -10,13 +10,13 @@ import torch
 from ..job import Job, say
 from ..records import read_header
 from .calibration import calibrated, guesses
-from .crops import Lens, crops_of, poses_of
+from .crops import Lens, crops_of, dark_on_light, poses_of
 from .learning import learn
 from .model import network_record, read_network, reader_file
 from .network import Network
 from .tiles import backdrops, filmed, real_tiles, rendered_tile
 
-_STEPS, _RATE = 22_500, 1e-2
+_STEPS, _RATE = 31_000, 5e-3
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
 THRESHOLD = 0.75
@@ -25,7 +25,8 @@ THRESHOLD = 0.75
 def train(job: Job) -> bytes:
     torch.set_num_threads(1)
     torch.manual_seed(job.seed)
-    real, behind = real_tiles(job.pictures), backdrops(job.rng("backdrops"), job.pictures)
+    real = [dark_on_light(tile) for tile in real_tiles(job.pictures)]
+    behind = backdrops(job.rng("backdrops"), job.pictures)
     say(f"{len(real)} real plates have a text")
     network = read_network(job.base) if job.base else Network(Lens())
     steps, rate = (_ADAPTING_STEPS, _ADAPTING_RATE) if job.base else (_STEPS, _RATE)
