@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_CHARACTERS = 3 };
+enum { FEWEST_CHARACTERS = 3, WHITE = 127 };
 #define MOST_WEIGHT 100.0f
 /* A score over CERTAIN needs no more looks, and neither does one under HOPELESS once the usual,
  * the tight and the wide look have been taken. */
@@ -118,6 +118,20 @@ static void weigh(const lpd_text_reader *reader, int looks, lpd_text_guess *gues
                                     model->doubt_weight * guess->doubt);
 }
 
+/* The network reads dark characters on light, so a plate with light ones is inverted. Returns the
+ * doubt. */
+static float take_look(lpd_text_reader *reader, const lpd_text_network *network, lpd_pose pose,
+                       lpd_point scale, int inverted, lpd_ctc *out) {
+    uint8_t *crop = reader->scratch.data;
+    pose.across = (lpd_point){pose.across.x * scale.x, pose.across.y * scale.x};
+    pose.down = (lpd_point){pose.down.x * scale.y, pose.down.y * scale.y};
+    lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &pose, crop);
+    if (inverted)
+        for (int32_t i = network->lens.width * network->lens.height; i--;)
+            crop[i] = (uint8_t)(WHITE - crop[i]);
+    return lpd_text_network_run(network, reader->kernels, crop, out);
+}
+
 lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
                           const lpd_point corners[4], lpd_text_guess *guess) {
     const lpd_text_network *network = &((const lpd_text_model *)reader->model->body)->network;
@@ -127,14 +141,13 @@ lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
         !is_whole(pose.centre.y, fabsf(pose.across.y) + fabsf(pose.down.y), image->height))
         return LPD_OK;
     lpd_status status = surround(reader, &network->lens, image, &pose);
-    for (int i = 0; !status && i < LPD_TEXT_LOOKS; i++) {
-        lpd_pose look = {pose.centre,
-                         {pose.across.x * LOOKS[i].x, pose.across.y * LOOKS[i].x},
-                         {pose.down.x * LOOKS[i].y, pose.down.y * LOOKS[i].y}};
-        uint8_t *scratch = reader->scratch.data;
-        lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &look, scratch);
-        reader->doubts[i] =
-            lpd_text_network_run(network, reader->kernels, scratch, &reader->looks[i]);
+    for (int i = 0, inverted = 0; !status && i < LPD_TEXT_LOOKS; i++) {
+        reader->doubts[i] = take_look(reader, network, pose, LOOKS[i], inverted, &reader->looks[i]);
+        if (!i && reader->doubts[0] > 0) {
+            float doubt = take_look(reader, network, pose, LOOKS[0], 1, &reader->looks[1]);
+            if ((inverted = doubt < reader->doubts[0]))
+                reader->doubts[0] = doubt, reader->looks[0] = reader->looks[1];
+        }
         weigh(reader, i + 1, guess);
         if (guess->text.score > CERTAIN ||
             (guess->text.score < HOPELESS && i + 1 >= LOOKS_BEFORE_HOPELESS))

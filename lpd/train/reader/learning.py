@@ -49,7 +49,7 @@ def learn(
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 10)
-            share = min((step + 1) / _WARM_UP, 1 - step / steps)
+            share = _rate_share(step, steps)
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate * share
                 optimiser.step()
@@ -59,6 +59,11 @@ def learn(
         mean_loss, right = np.mean(figures, 0)
         say(f"step {last} of {steps}: loss {mean_loss:.2f}, {right:.1%} read, {time.process_time() - start:.0f} s")
     network.eval()
+
+
+def _rate_share(step: int, steps: int) -> float:
+    """A short warm-up, a slow fall, and a fast one to nothing in the last quarter."""
+    return min((step + 1) / _WARM_UP, 1 - 0.75 * step / steps, 1.75 * (1 - step / steps))
 
 
 def _round_tiles(rng: Generator, real: Sequence[Tile], behind: Sequence[Image.Image], count: int) -> list[Tile]:

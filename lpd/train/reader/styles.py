@@ -22,6 +22,7 @@ _NUMBERS = (
     "@@@ ###|@@@*###|@@@-####|@@@ ####|#@@@###|@@@-###-@|@@#*@#@|???????|??????|?? ?????|???*????|???-???|@@@@@@@"
     "|@@@@@@|@@@@ @@@|@@@@@@@@|### @@@|@@@#@##|??? ???|???*???|###*@@@|??*????|#@@ ###|@## ####|?????"
 )
+_SHORT_NUMBERS = "?????|@@###|####@|??????|@@ ####"
 _SPREAD = "@  ####  @@@|@@ #### @@@|@    ####    @@|@@  ####  @@|@   ###   @@@|?   ????   ?|@@ ## @@ ####"
 _PRINT = "##.##|## . ##|##-##|@@@@@@|@@@@@@@@@@@|@@@@@@ @.@.|@llllllll|@@ - @@@@@@@@|@ll @llll @llll|@@@ @@@@"
 _CONFUSED = "QQQDDDUBGMW"
@@ -92,21 +93,9 @@ def _with_small_print(rng: Generator) -> Style:
     height = uniform(rng, 0.38, 0.66)
     top = (1 - height) * uniform(rng, 0.25, 0.75)
     left, right, bottom = uniform(rng, 0.02, 0.1), uniform(rng, 0.9, 0.98), top + height
-    texts, panels = [], []
-    if chance(rng, 0.2):  # a frame that may touch the characters
-        gaps, colour = rng.uniform(-0.005, 0.02, 3).tolist(), pick(rng, (None, None, BLACK))
-        bars = (0, 0, left - gaps[0], 1), (right + gaps[1], 0, 1, 1), (0, bottom + 3 * gaps[2], 1, 1)
-        panels += [Panel(bar, colour) for bar in bars if chance(rng, 0.7)]
-    for start, end in ((0.04, top - 0.03), (bottom + 0.03, 0.96)):
-        size = min(end - start, height * uniform(rng, 0.22, 0.5))
-        if size > 0.07 and chance(rng, 0.9):
-            y, half, x = uniform(rng, start, end - size), uniform(rng, 0.12, 0.33), pick(rng, (0.5, 0.5, 0.5, 0.62))
-            texts.append(Text(spell(rng, _PRINT), (x - half, y, x + half, y + size)))
-            for x in (0.03, 0.85):
-                if chance(rng, 0.25):
-                    panels.append(Panel((x, y, x + 0.12, y + size), pick(rng, _STICKERS)))
-                    texts.append(Text(spell(rng, "##|@@@|####"), (x + 0.01, y + size / 5, x + 0.11, y + size * 0.8)))
-    if chance(rng, 0.12):
+    frame = _frame(rng, left, right, bottom) if chance(rng, 0.2) else []
+    texts, stickers = _print_around(rng, top, height)
+    if chance(rng, 0.12):  # stacked letters
         x, count = pick(rng, (left, left, right - 0.06)), integer(rng, 2, 3)
         left, right = (left + 0.08, right) if x == left else (left, right - 0.08)
         for y in (top + height * row / count for row in range(count)):
@@ -115,18 +104,37 @@ def _with_small_print(rng: Generator) -> Style:
     if chance(rng, 0.12):  # a crest beside a short number
         x = pick(rng, (left, left, left, right - 0.22))
         left, right = (left + 0.24, right) if x == left else (left, right - 0.24)
-        pattern, pictures = (
-            "?????|@@###|####@|??????|@@ ####",
-            [Text(PICTURE, (x, top - 0.05, x + 0.22, bottom + 0.05))],
-        )
-    if chance(rng, 0.35):
+        pattern, pictures = _SHORT_NUMBERS, [Text(PICTURE, (x, top - 0.05, x + 0.22, bottom + 0.05))]
+    if chance(rng, 0.35):  # a picture behind it
         x, half = pick(rng, (0.5, uniform(rng, 0.2, 0.8))), uniform(rng, 0.1, 0.3)
         tint = mix(style.paper, style.ink, uniform(rng, 0.3, 0.75))
         pictures.append(Text(PICTURE, (x - half, uniform(rng, 0.05, 0.35), x + half, uniform(rng, 0.65, 0.95)), tint))
     number = Text(spell(rng, pattern), (left, top, right, bottom))
     aspect = pick(rng, (2, 2, 2, 2.9, 3.1)) * uniform(rng, 0.92, 1.08)
     holder = "rim" if style.holder == "dealer" and (top < 0.15 or bottom > 0.84) else style.holder
-    return style._replace(aspect=aspect, texts=(*pictures, number, *texts), panels=tuple(panels), holder=holder)
+    return style._replace(aspect=aspect, texts=(*pictures, number, *texts), panels=(*frame, *stickers), holder=holder)
+
+
+def _frame(rng: Generator, left: float, right: float, bottom: float) -> list[Panel]:
+    """Bars beside and under the number, which may touch it."""
+    gaps, colour = rng.uniform(-0.005, 0.02, 3).tolist(), pick(rng, (None, None, BLACK))
+    bars = (0, 0, left - gaps[0], 1), (right + gaps[1], 0, 1, 1), (0, bottom + 3 * gaps[2], 1, 1)
+    return [Panel(bar, colour) for bar in bars if chance(rng, 0.7)]
+
+
+def _print_around(rng: Generator, top: float, height: float) -> tuple[list[Text], list[Panel]]:
+    """Small print and stickers, over and under the number."""
+    texts, stickers = [], []
+    for start, end in ((0.04, top - 0.03), (top + height + 0.03, 0.96)):
+        size = min(end - start, height * uniform(rng, 0.22, 0.5))
+        if size > 0.07 and chance(rng, 0.9):
+            y, half, x = uniform(rng, start, end - size), uniform(rng, 0.12, 0.33), pick(rng, (0.5, 0.5, 0.5, 0.62))
+            texts.append(Text(spell(rng, _PRINT), (x - half, y, x + half, y + size)))
+            for x in (0.03, 0.85):
+                if chance(rng, 0.25):
+                    stickers.append(Panel((x, y, x + 0.12, y + size), pick(rng, _STICKERS)))
+                    texts.append(Text(spell(rng, "##|@@@|####"), (x + 0.01, y + size / 5, x + 0.11, y + size * 0.8)))
+    return texts, stickers
 
 
 def _dated(rng: Generator) -> Style:

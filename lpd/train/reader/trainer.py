@@ -16,7 +16,7 @@ from .model import network_record, read_network, reader_file
 from .network import Network
 from .tiles import backdrops, filmed, real_tiles, rendered_tile
 
-_STEPS, _RATE = 31_000, 5e-3
+_STEPS, _RATE = 23_250, 5e-3
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
 THRESHOLD = 0.75
