@@ -75,6 +75,12 @@ def test_a_tight_or_loose_outline_gives_the_same_text(scale):
         assert read_at(picture, corners.mean(0) + (corners - corners.mean(0)) * scale).text == text
 
 
+@pytest.mark.parametrize("style", [one_row("AB 123 CE"), TWO_ROWS, SMALL_PRINT, DATED])
+def test_a_negative_gives_the_same_text(style):
+    picture, corners = car(style)
+    assert read_at(~picture, corners).text == read_at(picture, corners).text is not None
+
+
 def test_reading_changes_nothing_else_and_survives_pickling(reading, detector):
     picture = car(one_row("AB 123 CE"))[0]
     (plain,), (read,) = detector.detect(picture), pickle.loads(pickle.dumps(reading)).detect(picture)

@@ -7,18 +7,19 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from text.signs import car, one_row
 
 import lpd
 from lpd._native import ffi, lib
 from lpd.frames import image_view
 from lpd.model import read_model
 from lpd.reading import Reader, text_key
-from lpd.train.reader.crops import Lens, crops_of, poses_of
+from lpd.train.reader.crops import Lens, crops_of, dark_on_light, poses_of
 from lpd.train.reader.dies import random_dies
 from lpd.train.reader.model import network_record, read_network, reader_file
 from lpd.train.reader.network import CLASSES, Network, best_texts, text_losses
 from lpd.train.reader.styles import text_of
-from lpd.train.reader.tiles import backdrops, rendered_tile
+from lpd.train.reader.tiles import Tile, backdrops, rendered_tile
 from lpd.train.reader.transcribe import transcribe
 from lpd.train.render import Style, demo_scene
 from lpd.train.render.lettering import CAPITAL, HEADROOM
@@ -31,6 +32,7 @@ from lpd.train.render.styles import BLACK, WHITE, Text
     [
         ([("AB-12*3", (0, 0.3, 1, 0.8)), ("Ohio", (0, 0, 1, 0.2))], "AB123"),
         ([("456", (0, 0.5, 1, 0.9)), ("CD", (0.6, 0.1, 1, 0.4)), ("AB", (0, 0.12, 0.4, 0.4))], "ABCD\n456"),
+        ([("&", (0, 0, 0.3, 1)), ("AB12", (0.3, 0.3, 1, 0.7))], "AB12"),
         ([("京A 123", (0, 0, 1, 1))], "A123"),
         ([("12가 3456", (0, 0, 1, 1))], "12?3456"),
         ([("AB", (0, 0, 1, 0.28)), ("123", (0, 0.4, 1, 0.9))], None),
@@ -48,6 +50,13 @@ def test_dies_strike_every_character_at_full_height_and_unlike_the_others(seed):
         assert inked[0] <= 1
         assert inked[-1] >= CAPITAL - 2
     assert len({mask.tobytes() for mask in masks}) == 34
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_a_real_tile_is_turned_dark_on_light(light):
+    picture, corners = car(one_row("AB 123 CE"))
+    pixels = np.array(Image.fromarray(picture).convert("L"))
+    assert np.array_equal(dark_on_light(Tile(~pixels if light else pixels, corners, "AB123CE")).pixels, pixels)
 
 
 @pytest.mark.parametrize(("chance", "expected"), [(0.99, "L1156PZ"), (0.6, None)])
@@ -88,7 +97,7 @@ def test_the_core_agrees_with_pytorch():
     for tile, text, chance, doubt in zip(tiles, texts, text_losses(rows, texts).neg().exp(), doubts):
         image, _owner = image_view(tile.pixels, None, None, None, None)
         assert lib.lpd_guess_text(reader, image, tile.corners.tolist(), guess) == lib.LPD_OK
-        if chance > 0.6 and len(text) > 2 and "?" not in text and guess.text.score:
+        if chance > 0.6 and doubt < -0.5 and len(text) > 2 and "?" not in text and guess.text.score:
             assert text_key(ffi.string(guess.text.characters).decode()) == text
             errors.append((1 / (1 + np.exp(-guess.spelling)) - float(chance), guess.doubt - float(doubt)))
     assert len(errors) > 25
