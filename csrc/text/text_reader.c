@@ -9,7 +9,7 @@
 enum { FEWEST_CHARACTERS = 3, WHITE = 127 };
 #define MOST_WEIGHT 100.0f
 /* A score over CERTAIN needs no more looks, and neither does one under HOPELESS once the usual,
- * the tight and the wide look have been taken. */
+ * the wide and the tight look have been taken. */
 #define CERTAIN 0.98f
 #define HOPELESS 0.05f
 enum { LOOKS_BEFORE_HOPELESS = 3 };
@@ -21,8 +21,9 @@ enum { LOOKS_BEFORE_HOPELESS = 3 };
 
 /* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
  * lower than the plate, which gives its characters more of the crop's rows. */
-static const lpd_point LOOKS[LPD_TEXT_LOOKS] = {
-    {0.98f, 0.9f}, {0.9f, 0.76f}, {1.2f, 1.1f}, {1.08f, 0.88f}, {0.82f, 0.83f}};
+static const lpd_point LOOKS[LPD_TEXT_LOOKS] = {{1, 0.88f},     {1.2f, 0.94f}, {0.82f, 0.8f},
+                                                {1.08f, 0.72f}, {1.2f, 1.2f},  {0.9f, 0.94f},
+                                                {1.2f, 0.72f},  {1.08f, 1.07f}};
 #define WIDEST_LOOK 1.2f
 
 static void read_model(void *body, lpd_reader *reader) {
@@ -89,13 +90,15 @@ static lpd_status surround(lpd_text_reader *reader, const lpd_lens *lens, const 
     return lpd_pyramid_build(&reader->pyramid, reader->kernels, &view, 1, 1.5f * spacing);
 }
 
-/* Takes whichever of the looks' best texts is likeliest over all of them. A look counts by its own
- * chance of being right, so that one which cuts the text off does not outvote the others. */
+/* Takes whichever of the looks' best texts is likeliest over all of them. A look counts by the
+ * square of its own chance of being right, so that one which cuts the text off does not outvote the
+ * others. */
 static void weigh(const lpd_text_reader *reader, int looks, lpd_text_guess *guess) {
     const lpd_text_model *model = reader->model->body;
     float weights[LPD_TEXT_LOOKS], total = 0, doubt = 0, best = 0;
     for (int i = 0; i < looks; i++) {
-        total += weights[i] = 1 / (1 + expf(reader->doubts[i]));
+        float chance = 1 / (1 + expf(reader->doubts[i]));
+        total += weights[i] = chance * chance;
         doubt += weights[i] * reader->doubts[i];
     }
     *guess = (lpd_text_guess){.doubt = doubt / total};

@@ -5,7 +5,7 @@
 #include "core/model.h"
 #include "text/network.h"
 
-#define LPD_TEXT_LOOKS 5
+#define LPD_TEXT_LOOKS 8
 
 typedef struct {
     /* The score is the sigmoid of bias + the weighted evidence. */

@@ -86,7 +86,7 @@ def test_the_core_agrees_with_pytorch():
     behind = backdrops(rng, [])
     tiles = [rendered_tile(rng, behind) for _ in range(60)]
     network = read_network(read_model("reader")).eval()
-    crops = crops_of(tiles, poses_of(tiles) * [[1], [0.98], [0.9]], network.lens)  # the core's first look
+    crops = crops_of(tiles, poses_of(tiles) * [[1], [1], [0.88]], network.lens)  # the core's first look
     # With this bias every first look is certain, so the core takes no other.
     reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace()
     rows, doubts = network(crops)
