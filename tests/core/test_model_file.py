@@ -85,3 +85,12 @@ def test_every_format_still_opens_and_gives_the_plate_that_it_gave(name, version
     assert name.startswith(detector.method)
     assert plate.box == pytest.approx(box, abs=0.03)
     assert plate.score == pytest.approx(score, abs=1e-4)
+
+
+def test_a_reader_of_format_3_still_opens_and_reads():
+    """Its weights are random. It seeds the fuzzer too."""
+    folder = Path(__file__).parents[1] / "models"
+    (plate,) = lpd.detect(folder / "car.png", model=folder / "cascade.lpd", read=folder / "reader-3.lpd")
+    assert (folder / "reader-3.lpd").read_bytes()[4] == 3
+    assert plate.text.endswith("PTJUJ7")
+    assert plate.text_score == pytest.approx(0.84, abs=0.01)
