@@ -45,7 +45,8 @@ def test_a_plate_just_short_of_being_reported_is_drafted_first(tmp_path, scene, 
 
 def test_long_footage_keeps_its_rare_frames_and_spreads_the_rest(tmp_path, scene):
     lorry = [(str(x), lane(scene, x)) for x in range(0, 440, 10)]
-    names = [picture.path.stem.split("-")[2] for picture in pick(tmp_path, [("car", scene), *lorry], most=5)]
+    picked = pick(tmp_path, [("car", scene), *lorry], most=5, threshold=1)  # high, so that no lorry is doubtful
+    names = [picture.path.stem.split("-")[2] for picture in picked]
     assert len(names) == 5 and "car" in names
     assert np.diff(sorted(int(name) for name in names if name != "car")).min() >= 50
 
