@@ -25,19 +25,19 @@ _STAYING_SHARE = 0.75  # of a view's pictures show its sign. A waiting car may b
 _MOST_COMPARED = 16
 _TEMPLATE, _SHAKE = np.array([48, 16]), np.array([8, 6])  # a box is resampled to the first, and may move by the second
 _FALSE_SHARE = 0.1  # of unrelated plate-free pictures may have a false box
+_FALSE_FOR_EACH_LABELLED = 3  # pictures whose moving boxes may be false. With more, the labelling looks unfinished.
 
 _RENDERED_PLATES = 400
 _LOST_SHARE, _CHANCE_LOSSES = 0.05, 2  # what adapting may cost: a share of the plates found, or a count if that is more
 
 
 def refuse_unlabelled_plates(base: Detector, pictures: Sequence[Picture], folder: Path) -> None:
-    """A folder without labels teaches that all it shows is background. A sign stays in one place, and plates do not."""
-    if any(picture.labels for picture in pictures):
-        return
-    shown = _with_passing_boxes(base, [picture.path for picture in pictures if picture.complete])
-    if shown:
+    """A picture without labels is taught as background. A sign stays in one place, and plates do not."""
+    labelled = sum(bool(picture.labels) for picture in pictures)
+    shown = _with_passing_boxes(base, [picture.path for picture in pictures if picture.complete and not picture.labels])
+    if len(shown) > _FALSE_FOR_EACH_LABELLED * labelled:
         raise LabelError(
-            f"{folder} has no labelled plate, so it would be taught as background, but {len(shown)} of its pictures "
+            f"{folder}: {len(shown)} of its pictures have no label, so they would be taught as background, but they "
             "seem to show a plate. Take them out, or label the folder (python -m lpd.detect --labels makes drafts):"
             + "".join(f"\n  {path}" for path in sorted(shown))
         )

@@ -106,6 +106,12 @@ def test_a_labelled_folder_may_say_that_a_moving_box_is_false(footage, detector)
     refuse_unlabelled_plates(detector, [replace(first, labels=(Label((110, 110, 90, 20)),)), *rest], folder)
 
 
+def test_one_label_does_not_vouch_for_a_folder_full_of_plates(footage, detector):
+    first, *rest = read_folder(folder := footage([(100, 100), (200, 200), (300, 300), (100, 300), (300, 100)]))
+    with pytest.raises(lpd.LabelError, match="4 of its pictures"):
+        refuse_unlabelled_plates(detector, [replace(first, labels=(Label((110, 110, 90, 20)),)), *rest], folder)
+
+
 def test_real_pictures(data, detector):
     refuse_unlabelled_plates(detector, read_folder(data / "val/no-plates"), data)
     gate = [Picture(picture.path) for picture in read_folder(data / "train/vietnam-gate")[:20]]
