@@ -62,7 +62,7 @@ def test_a_folder_of_ordinary_files(command, save, scene, scene_box, tmp_path):
     lines, errors = command("in")
     assert "not searched, such as in/lane.mp4" in errors
     assert [line["source"] for line in lines] == ["in/A.JPG", "in/grey.pgm", "in/day/sideways.jpg"]
-    assert all(iou(line["plates"][0]["box"], scene_box) > 0.6 for line in lines)
+    assert all(iou(line["plates"][0]["box"], scene_box) > 0.7 for line in lines)
 
 
 def test_bad_inputs_are_reported_and_the_rest_done(command, save, scene, tmp_path):

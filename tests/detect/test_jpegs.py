@@ -43,7 +43,7 @@ def test_the_search_sees_nothing_within_the_squares_that_are_not_decoded(jpeg, o
 def test_text_and_crops_have_the_file_s_resolution(python, jpeg, scene_box, tmp_path):
     detector = lpd.Detector(read=True)
     (plate,) = detector.detect(jpeg)
-    assert [plate] == lpd.detect(jpeg) and iou(plate.box, np.multiply(scene_box, 2)) > 0.6
+    assert [plate] == lpd.detect(jpeg) and iou(plate.box, np.multiply(scene_box, 2)) > 0.7
     with Image.open(jpeg) as image:
         image.draft("L", image.size)
         whole, _owner = image_view(np.asarray(image))

@@ -30,7 +30,7 @@ def test_repeats_are_dropped_and_misses_come_first(tmp_path, scene, scene_box):
     miss, car, empty = pick(tmp_path, frames)
     assert (miss.path.name, empty.path.name) == ("001-miss-lorry.jpg", "003-empty-lane.jpg")
     assert miss.labels == empty.labels == ()
-    assert max(iou(label.box, scene_box) for label in car.labels) > 0.6
+    assert max(iou(label.box, scene_box) for label in car.labels) > 0.7
     assert not miss.complete  # uncorrected, it must not teach that the lorry has no plate
 
 
@@ -40,7 +40,7 @@ def test_a_plate_just_short_of_being_reported_is_drafted_first(tmp_path, scene, 
     limit = {"threshold": 1, "min_size": 1.2 * (width * height) ** 0.5}[cause]
     first, *_ = pick(tmp_path, [("lane", lane(scene)), ("car", scene[..., 1])], **{cause: limit})
     assert first.path.name == "001-doubtful-car.jpg"
-    assert max(iou(label.box, scene_box) for label in first.labels) > 0.6
+    assert max(iou(label.box, scene_box) for label in first.labels) > 0.7
 
 
 def test_long_footage_keeps_its_rare_frames_and_spreads_the_rest(tmp_path, scene):
