@@ -82,10 +82,8 @@ static void mirror(lpd_point c[4]) {
 
 static lpd_verdict look_at(const lpd_refiner *judge, workspace *work, const lpd_kernels *kernels,
                            const lpd_point corners[4], lpd_point framing, int mirrored) {
-    lpd_pose pose = lpd_pose_of(corners);
-    float across = mirrored ? -framing.x : framing.x;
-    pose.across = (lpd_point){across * pose.across.x, across * pose.across.y};
-    pose.down = (lpd_point){framing.y * pose.down.x, framing.y * pose.down.y};
+    framing.x = mirrored ? -framing.x : framing.x;
+    lpd_pose pose = lpd_pose_scaled(lpd_pose_of(corners), framing);
     lpd_crop_pose(kernels, &work->pyramid, &judge->lens, &pose, work->judge.data);
     lpd_verdict verdict = lpd_refine(judge, kernels, &pose, work->judge.data);
     if (mirrored)

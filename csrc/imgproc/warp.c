@@ -17,6 +17,12 @@ lpd_pose lpd_pose_of(const lpd_point c[4]) {
         {(c[2].x + c[3].x - c[0].x - c[1].x) / 2, (c[2].y + c[3].y - c[0].y - c[1].y) / 2}};
 }
 
+lpd_pose lpd_pose_scaled(lpd_pose pose, lpd_point factors) {
+    return (lpd_pose){pose.centre,
+                      {pose.across.x * factors.x, pose.across.y * factors.x},
+                      {pose.down.x * factors.y, pose.down.y * factors.y}};
+}
+
 static int32_t fixed(float v) { return (int32_t)(clamp_float(v, -1e6f, 1e6f) * 256); }
 
 static void trace(lpd_line *line, int32_t count, float linear, float cubic, lpd_point start,

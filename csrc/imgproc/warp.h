@@ -20,6 +20,8 @@ typedef struct {
 lpd_point lpd_pose_point(const lpd_pose *pose, float u, float v);
 /* The parallelogram nearest to four corners. */
 lpd_pose lpd_pose_of(const lpd_point corners[4]);
+/* About its centre. A negative factor mirrors it. */
+lpd_pose lpd_pose_scaled(lpd_pose pose, lpd_point factors);
 
 /* Samples a pose, straightened, from the level that suits its size. */
 void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,

@@ -126,8 +126,7 @@ static void weigh(const lpd_text_reader *reader, int looks, lpd_text_guess *gues
 static float take_look(lpd_text_reader *reader, const lpd_text_network *network, lpd_pose pose,
                        lpd_point scale, int inverted, lpd_ctc *out) {
     uint8_t *crop = reader->scratch.data;
-    pose.across = (lpd_point){pose.across.x * scale.x, pose.across.y * scale.x};
-    pose.down = (lpd_point){pose.down.x * scale.y, pose.down.y * scale.y};
+    pose = lpd_pose_scaled(pose, scale);
     lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &pose, crop);
     if (inverted)
         for (int32_t i = network->lens.width * network->lens.height; i--;)
