@@ -15,11 +15,11 @@ enum {
     RUNS_AT = LUMA_AT + LUMA_ROWS * PHASES,
     MEMORY_ROWS = RUNS_AT + PHASES + 1,
 
-    LEFT = LPD_BLOCK,                    /* where a row's first cell is */
     MARGIN = 16,                         /* cells made up on either side of the level */
     ROWS_ABOVE = 6,                      /* cell rows made up above it */
     QUAD_REACH = LPD_WINDOW_COLUMNS / 2, /* how far past the level's sides a window reads cells */
-    PAIR_REACH = QUAD_REACH + 1          /* a quad starts one cell before its own place */
+    PAIR_REACH = QUAD_REACH + 1,         /* a quad starts one cell before its own place */
+    LEFT = LPD_BLOCK + PAIR_REACH        /* a row's first cell; pooling then starts on a block */
 };
 
 /* Means over 1x1, 2x2 and 4x4 cells. */
@@ -37,7 +37,7 @@ lpd_point lpd_window_centre(float column, float row) {
 
 lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width) {
     /* An odd number of blocks spreads a column of cells over all the cache's sets. */
-    int32_t pitch = (LEFT + round_up(width / PHASES + 1 + MARGIN, LPD_BLOCK)) | LPD_BLOCK;
+    int32_t pitch = round_up(LEFT + width / PHASES + 1 + MARGIN, LPD_BLOCK) | LPD_BLOCK;
     pitch = max_int(pitch, channels->pitch);
     int reserved = lpd_reserve(&channels->memory, (size_t)pitch * MEMORY_ROWS) != NULL;
     channels->pitch = reserved ? pitch : 0;

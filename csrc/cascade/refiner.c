@@ -21,7 +21,7 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
             {side, side}, {stride, stride}, {border, border}, .magnitudes = magnitudes && i == 0};
         t = lpd_layer_read(&refiner->layers[i], reader, t, shape);
         const lpd_layer *layer = &refiner->layers[i];
-        products += (int64_t)layer->taps.pixels * layer->filters.outputs * layer->filters.groups *
+        products += (int64_t)t.width * t.height * layer->filters.outputs * layer->filters.groups *
                     LPD_FILTER_GROUP;
         if (!lpd_require(reader, products <= MOST_PRODUCTS))
             return;

@@ -34,6 +34,19 @@ lpd_tensor lpd_lens_read(lpd_lens *lens, lpd_reader *reader) {
     return patches_of(lens);
 }
 
+/* The first and last rows of outputs leave out the row of their window that lies on the border.
+ * That is a ninth of the work, as the tensors are low. */
+static void part_into_bands(lpd_band bands[LPD_BANDS], const lpd_tensor *in, const lpd_tensor *out,
+                            lpd_layer_shape shape, int32_t groups) {
+    int32_t pixels = out->width * out->height, in_row = groups / shape.window.y;
+    int32_t lowest = (out->height - 1) * shape.stride.y - in->border.y + shape.window.y;
+    int32_t top = in->border.y ? out->width : 0;
+    int32_t bottom = max_int(lowest > in->height ? pixels - out->width : pixels, top);
+    bands[0] = (lpd_band){{0, top}, {in_row, groups}};
+    bands[1] = (lpd_band){{top, bottom}, {0, groups}};
+    bands[2] = (lpd_band){{bottom, pixels}, {0, groups - in_row}};
+}
+
 lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
                           lpd_layer_shape shape) {
     lpd_extent window = shape.window, stride = shape.stride;
@@ -47,7 +60,11 @@ lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
     int32_t *table = lpd_reader_allocate(reader, (size_t)(2 * pixels + groups) * sizeof *table);
     if (!table)
         return in;
-    layer->taps = (lpd_taps){pixels, table, table + pixels, table + 2 * pixels, shape.magnitudes};
+    layer->taps = (lpd_taps){.sources = table,
+                             .targets = table + pixels,
+                             .groups = table + 2 * pixels,
+                             .magnitudes = shape.magnitudes};
+    part_into_bands(layer->taps.bands, &in, &out, shape, groups);
     for (int32_t i = 0; i < pixels; i++) {
         int32_t x = i % out.width, y = i / out.width;
         table[i] = lpd_tensor_place(&in, x * stride.x - in.border.x, y * stride.y - in.border.y);

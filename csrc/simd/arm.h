@@ -132,22 +132,47 @@ OP sums sums_start(const int32_t biases[8]) {
 }
 
 OP int32x4_t four_sums(sums s, int half) {
+#ifdef __aarch64__
+    return vpaddq_s32(s.part[2 * half], s.part[2 * half + 1]);
+#else
     int32x4x2_t lanes = vuzpq_s32(s.part[2 * half], s.part[2 * half + 1]);
     return vaddq_s32(lanes.val[0], lanes.val[1]);
+#endif
 }
 
-OP sums dot16(sums s, const uint8_t in[16], weights w) {
-    int32x4_t all_four = vreinterpretq_s32_u8(load(in));
-    int32x2_t low = vget_low_s32(all_four), high = vget_high_s32(all_four);
-    int8x8_t quads[4] = {
-        vreinterpret_s8_s32(vdup_lane_s32(low, 0)), vreinterpret_s8_s32(vdup_lane_s32(low, 1)),
-        vreinterpret_s8_s32(vdup_lane_s32(high, 0)), vreinterpret_s8_s32(vdup_lane_s32(high, 1))};
-    for (int i = 0; i < 4; i++, w += 8) {
-        int16x8_t products = vmull_s8(quads[0], vld1_s8(w));
-        for (int quad = 1; quad < 4; quad++)
-            products = vmlal_s8(products, quads[quad], vld1_s8(w + 32 * quad));
-        s.part[i] = vpadalq_s16(s.part[i], products);
+/* Each lane of `products` is the sum of four. One instruction loads and repeats the four quads. */
+#ifdef __aarch64__
+OP void multiply(const uint8_t in[16], weights w, int16x8_t products[4]) {
+    int32x4x4_t quads = vld4q_dup_s32((const void *)in);
+    for (int quad = 0; quad < 4; quad++)
+        for (int i = 0; i < 4; i += 2) {
+            int8x16_t a = vreinterpretq_s8_s32(quads.val[quad]),
+                      b = vld1q_s8(w + 32 * quad + 8 * i);
+            products[i] = quad ? vmlal_s8(products[i], vget_low_s8(a), vget_low_s8(b))
+                               : vmull_s8(vget_low_s8(a), vget_low_s8(b));
+            products[i + 1] = quad ? vmlal_high_s8(products[i + 1], a, b) : vmull_high_s8(a, b);
+        }
+}
+#else
+OP void multiply(const uint8_t in[16], weights w, int16x8_t products[4]) {
+    int32x2x4_t quads = vld4_dup_s32((const void *)in);
+    for (int quad = 0; quad < 4; quad++) {
+        /* With 64-bit lanes this sorts nothing: it is four plain, aligned loads in one. */
+        int64x1x4_t pairs = vld4_s64((const void *)(w + 32 * quad));
+        for (int i = 0; i < 4; i++) {
+            int8x8_t a = vreinterpret_s8_s32(quads.val[quad]),
+                     b = vreinterpret_s8_s64(pairs.val[i]);
+            products[i] = quad ? vmlal_s8(products[i], a, b) : vmull_s8(a, b);
+        }
     }
+}
+#endif
+
+OP sums dot16(sums s, const uint8_t in[16], weights w) {
+    int16x8_t products[4];
+    multiply(in, w, products);
+    for (int i = 0; i < 4; i++)
+        s.part[i] = vpadalq_s16(s.part[i], products[i]);
     return s;
 }
 #endif

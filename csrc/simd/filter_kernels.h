@@ -1,6 +1,6 @@
 /* The int8 arithmetic of the refiner and the SVM. */
 
-enum { GROUP_BYTES = LPD_FILTER_BLOCK * LPD_FILTER_GROUP };
+enum { GROUP_BYTES = LPD_FILTER_BLOCK * LPD_FILTER_GROUP, HALF_TILE = (TILE + 1) / 2 };
 
 KERNEL void normalise(uint8_t *pixels, int32_t count) {
     const uint8_t *middle = pixels + count / 4;
@@ -20,32 +20,36 @@ KERNEL void normalise(uint8_t *pixels, int32_t count) {
     }
 }
 
+/* Unless these loops are unrolled early, GCC keeps a tile's sums in memory. */
+#define EACH_OF_TILE(i, tile) UNROLLED for (int i = 0; i < (tile); i++)
+
 /* One block of filters on `tile` input vectors, which share each load of the weights.
  * Without `group_at`, a vector's groups follow each other. */
 OP void dot_tile(const lpd_filters *filters, int32_t output, const uint8_t *const *in,
-                 const int32_t *group_at, int tile, sums *out) {
-    int32_t groups = filters->groups;
-    const int8_t *packed = filters->weights + (ptrdiff_t)output * groups * LPD_FILTER_GROUP;
-    for (int i = 0; i < tile; i++)
+                 const int32_t *group_at, lpd_span groups, int tile, sums *out) {
+    const int8_t *packed = filters->weights +
+                           (ptrdiff_t)output * filters->groups * LPD_FILTER_GROUP +
+                           groups.first * GROUP_BYTES;
+    EACH_OF_TILE (i, tile)
         out[i] = sums_start(filters->biases + output);
-    for (ptrdiff_t group = 0; group < groups; group++, packed += GROUP_BYTES) {
+    for (ptrdiff_t group = groups.first; group < groups.end; group++, packed += GROUP_BYTES) {
         weights w = load_weights(packed);
         ptrdiff_t at = group_at ? group_at[group] : group * LPD_FILTER_GROUP;
-        for (int i = 0; i < tile; i++)
+        EACH_OF_TILE (i, tile)
             out[i] = dot16(out[i], in[i] + at, w);
     }
 }
 
-OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, int32_t first, int tile,
-                      const uint8_t *in, uint8_t *out) {
+OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, lpd_span groups,
+                      int32_t first, int tile, const uint8_t *in, uint8_t *out) {
     const uint8_t *sources[TILE];
     const int32_t *targets = taps->targets + first;
     for (int i = 0; i < tile; i++)
         sources[i] = in + taps->sources[first + i];
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots[TILE];
-        dot_tile(filters, output, sources, taps->groups, tile, dots);
-        for (int i = 0; i < tile; i++)
+        dot_tile(filters, output, sources, taps->groups, groups, tile, dots);
+        EACH_OF_TILE (i, tile)
             store_activations(out + targets[i] + output, dots[i], filters->scales + output,
                               taps->magnitudes);
     }
@@ -56,17 +60,22 @@ KERNEL void convolve(const lpd_filters *shared, const lpd_taps *shared_taps, con
     /* Copies, which the compiler knows that stores to `out` cannot change. */
     lpd_filters filters = *shared;
     lpd_taps taps = *shared_taps;
-    int32_t done = 0;
-    for (; done + TILE <= taps.pixels; done += TILE)
-        convolve_tile(&filters, &taps, done, TILE, in, out);
-    for (; done < taps.pixels; done++)
-        convolve_tile(&filters, &taps, done, 1, in, out);
+    for (int i = 0; i < LPD_BANDS; i++) {
+        lpd_band band = shared_taps->bands[i];
+        int32_t done = band.pixels.first;
+        for (; done + TILE <= band.pixels.end; done += TILE)
+            convolve_tile(&filters, &taps, band.groups, done, TILE, in, out);
+        for (; HALF_TILE > 1 && done + HALF_TILE <= band.pixels.end; done += HALF_TILE)
+            convolve_tile(&filters, &taps, band.groups, done, HALF_TILE, in, out);
+        for (; TILE > 1 && done < band.pixels.end; done++)
+            convolve_tile(&filters, &taps, band.groups, done, 1, in, out);
+    }
 }
 
 KERNEL void project(const lpd_filters *filters, const uint8_t *in, float *out) {
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots;
-        dot_tile(filters, output, &in, NULL, 1, &dots);
+        dot_tile(filters, output, &in, NULL, (lpd_span){0, filters->groups}, 1, &dots);
         store_floats(out + output, dots, filters->scales + output);
     }
 }
@@ -81,7 +90,7 @@ OP void power_tile(const lpd_filters *filters, int32_t degree, const uint8_t *in
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots[TILE];
         float terms[TILE * LPD_FILTER_BLOCK];
-        dot_tile(filters, output, sources, NULL, tile, dots);
+        dot_tile(filters, output, sources, NULL, (lpd_span){0, filters->groups}, tile, dots);
         for (int i = 0; i < tile; i++)
             store_floats(terms + i * LPD_FILTER_BLOCK, dots[i], filters->scales + output);
         /* Flat loops: GCC unrolls nested ones first, and then leaves them scalar. */

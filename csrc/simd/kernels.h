@@ -10,6 +10,7 @@
 
 #define LPD_BLOCK 32
 #define LPD_CHANNELS 6
+#define LPD_BANDS 3
 #define LPD_FERN_DEPTH 4
 #define LPD_FERNS_PER_STAGE 4
 #define LPD_FERN_VIEWS 4
@@ -53,14 +54,24 @@ typedef struct {
 typedef struct {
     int32_t outputs;       /* a multiple of LPD_FILTER_BLOCK */
     int32_t groups;        /* of LPD_FILTER_GROUP inputs */
-    const int8_t *weights; /* [block][group][4 quads][8 outputs][4 inputs] */
+    const int8_t *weights; /* [block][group][4 quads][8 outputs][4 inputs], aligned to 8 bytes */
     const int32_t *biases;
     const float *scales;
 } lpd_filters;
 
+/* From `first` up to, but without, `end`. */
+typedef struct {
+    int32_t first, end;
+} lpd_span;
+
+/* Output pixels, and the groups of inputs that they need: the others are known to be zeros. */
+typedef struct {
+    lpd_span pixels, groups;
+} lpd_band;
+
 /* Where a convolution reads and writes, in bytes. */
 typedef struct {
-    int32_t pixels;
+    lpd_band bands[LPD_BANDS];
     const int32_t *sources, *targets; /* for each output pixel */
     const int32_t *groups;            /* from a pixel's source to each group of its inputs */
     int32_t magnitudes;               /* whether outputs lose their sign, and are rounded */

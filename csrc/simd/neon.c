@@ -11,7 +11,11 @@ const lpd_kernels lpd_neon_kernels = {.name = NULL};
 #else
 #define TARGET __attribute__((target("fpu=neon")))
 #endif
-#define TILE 2
+#ifdef __aarch64__
+#define TILE 3
+#else
+#define TILE 1 /* with half the registers, a second sum would be spilled */
+#endif
 #include "arm.h"
 #include "template.h"
 #endif

@@ -72,8 +72,8 @@ KERNEL void cells(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs
 
 KERNEL void pool(const uint8_t *upper, const uint8_t *lower, int32_t gap, uint8_t *out,
                  ptrdiff_t pitch, int32_t count) {
-    for (ptrdiff_t x = 0; x < count; x += LANES)
-        for (ptrdiff_t channel = 0, at = x; channel < LPD_CHANNELS; channel++, at += pitch)
+    for (ptrdiff_t row = 0; row < LPD_CHANNELS * pitch; row += pitch)
+        for (ptrdiff_t at = row; at < row + count; at += LANES)
             store(out + at, average(average(load(upper + at), load(lower + at)),
                                     average(load(upper + at + gap), load(lower + at + gap))));
 }

@@ -111,7 +111,8 @@ def stages():
         look = partial(lib.lpd_refine, refiner, KERNELS, ffi.new("lpd_pose *"))
         scratch = ffi.new("uint8_t[]", refiner.scratch_size)
         each = milliseconds(look, [np.zeros(1)] * 20, prepare=lambda _, scratch=scratch: scratch)
-        products = sum(16 * f.filters.groups * f.filters.outputs * f.taps.pixels for f in refiner.layers)
+        bands = [(layer.filters.outputs, band) for layer in refiner.layers for band in layer.taps.bands]
+        products = sum(16 * n * (b.pixels.end - b.pixels.first) * (b.groups.end - b.groups.first) for n, b in bands)
         print(f"{name}: {1000 * each:.1f} us for {products / 1e6:.2f} M multiply-adds, {products / each / 1e6:.0f} G/s")
 
 

@@ -46,12 +46,13 @@ static void draw_ferns(void) {
 }
 
 static void draw_filters(int extreme) {
-    static int8_t weights[OUTPUTS * GROUPS * LPD_FILTER_GROUP];
+    static int64_t aligned[OUTPUTS * GROUPS * LPD_FILTER_GROUP / 8];
+    int8_t *weights = (int8_t *)aligned;
     static int32_t biases[OUTPUTS], table[2 * PIXELS + GROUPS];
     static float scales[OUTPUTS];
     /* Extreme weights reach LPD_MAX_WEIGHT_SUM, with a sign for each filter. */
     static const int8_t fullest[4] = {127, 127, 2, 0};
-    for (size_t i = 0; i < sizeof weights; i++) {
+    for (size_t i = 0; i < sizeof aligned; i++) {
         int quad = (int)(i / 32 % 4), most = quad == 0   ? fullest[i % 2]
                                              : quad == 1 ? fullest[2]
                                                          : 0;
@@ -64,7 +65,14 @@ static void draw_filters(int extreme) {
     for (int i = 0; i < 2 * PIXELS + GROUPS; i++)
         table[i] = i / PIXELS == 1 ? i % PIXELS * OUTPUTS : (int32_t)random_below(PITCH);
     filters = (lpd_filters){OUTPUTS, GROUPS, weights, biases, scales};
-    taps = (lpd_taps){PIXELS, table, table + PIXELS, table + 2 * PIXELS, (int32_t)random_below(2)};
+    int32_t top = (int32_t)random_below(8), bottom = PIXELS - (int32_t)random_below(8);
+    lpd_band bands[] = {
+        {{0, top}, {2, GROUPS}}, {{top, bottom}, {0, GROUPS}}, {{bottom, PIXELS}, {0, GROUPS - 1}}};
+    taps = (lpd_taps){{bands[0], bands[1], bands[2]},
+                      table,
+                      table + PIXELS,
+                      table + 2 * PIXELS,
+                      (int32_t)random_below(2)};
 }
 
 static void draw_input(int style) {
