@@ -16,10 +16,11 @@ enum {
     CROWD = 3 /* after this many plates, a clear one gets a single look */
 };
 #define SAME_PLATE_OVERLAP 0.6f
+#define SAME_PLATE_GROWTH 1.3f
 #define SETTLED_IOU 0.8f
 /* Another look seldom moves a margin by more than this. */
 #define DOUBT 2.0f
-/* A plate whose margin is over this needs no other framing. */
+/* A plate whose margin is over this is sure, and needs no other framing. */
 #define SURE 2.5f
 
 typedef struct {
@@ -42,6 +43,8 @@ static void read_cascade(void *model, lpd_reader *reader) {
         cascade->framings[i].x = lpd_read_float(reader, 0.5f, 2);
         cascade->framings[i].y = lpd_read_float(reader, 0.5f, 2);
     }
+    cascade->second_doubt = reader->version < 5 ? 0 : lpd_read_float(reader, 0, 100);
+    cascade->second_votes = reader->version < 5 ? 0 : lpd_read_int(reader, 0, UINT16_MAX);
     lpd_proposer_read(&cascade->proposer, reader);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
@@ -59,15 +62,15 @@ lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
                              1.2f * max_size / LPD_WINDOW_PLATE);
 }
 
-/* Whether a proposal is for a plate already found, or a part of one. */
-static int is_known(const lpd_plates *found, const lpd_proposal *proposal, float step) {
-    lpd_point p = proposal->centre;
-    for (int32_t i = 0; i < found->count; i++) {
-        lpd_box box = found->items[i].box;
-        if (p.x > box.x && p.x < box.x + box.width && p.y > box.y && p.y < box.y + box.height &&
-            LPD_WINDOW_PLATE * step < 1.3f * lpd_box_size(box))
+static int is_sure(const lpd_plate *plate) { return plate->score > sigmoid(SURE); }
+
+/* Whether a box, for a plate of this size, is on one already found. One that is not sure may be a
+ * part of a larger plate. */
+static int is_known(const lpd_plates *found, lpd_box box, float size) {
+    for (const lpd_plate *plate = found->items; plate < found->items + found->count; plate++)
+        if (lpd_box_iomin(plate->box, box) >= SAME_PLATE_OVERLAP &&
+            (is_sure(plate) || size < SAME_PLATE_GROWTH * lpd_box_size(plate->box)))
             return 1;
-    }
     return 0;
 }
 
@@ -143,10 +146,11 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
 }
 
 static lpd_fate scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
-                      const lpd_proposal *proposal, lpd_verdict *verdict) {
+                      const lpd_proposal *proposal, int second, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
     lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->scout.data);
-    float votes = cascade->vote_worth * (float)proposal->score;
+    float votes =
+        cascade->vote_worth * (float)proposal->score - (second ? cascade->second_doubt : 0);
     if (cascade->sieve.layer_count) {
         memcpy(work->sieve.data, work->scout.data, (size_t)(lens->width * lens->height));
         *verdict = lpd_refine(&cascade->sieve, kernels, &pose, work->sieve.data);
@@ -179,10 +183,16 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     int32_t full = SCOUT_COST * (int32_t)((float)cascade->patience * breadth);
     lpd_proposal proposal;
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
-        if (is_known(found, &proposal, work->pyramid.levels[proposal.level].step))
+        int second = found->count == 1 && is_sure(found->items);
+        lpd_box spot = {proposal.centre.x - 0.5f, proposal.centre.y - 0.5f, 1, 1};
+        if ((second && proposal.score < cascade->second_votes * proposal.level) ||
+            is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))
             continue;
         lpd_verdict verdict;
-        lpd_fate fate = scout(cascade, work, kernels, &proposal, &verdict);
+        lpd_fate fate = scout(cascade, work, kernels, &proposal, second, &verdict);
+        lpd_box box = lpd_box_around(verdict.corners, 4);
+        if (fate == LPD_SCOUT_KEPT && is_known(found, box, lpd_box_size(box)))
+            fate = LPD_SCOUT_REJECTED;
         if (request->observer)
             lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, fate);
         if (fate != LPD_SCOUT_KEPT) {

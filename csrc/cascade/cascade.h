@@ -29,6 +29,11 @@ typedef struct {
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
     float sieve_floor; /* as the scout's */
+    /* Most frames with a sure plate have no other. While that is the only one, both floors are
+     * higher by this, and a proposal needs so many votes for each level that it is up: the ferns
+     * are more lenient there. */
+    float second_doubt;
+    int32_t second_votes;
     /* Factors on a doubtful plate's width and height, for each further look that it gets. */
     int32_t framing_count;
     lpd_point framings[LPD_MAX_FRAMINGS];

@@ -28,6 +28,7 @@ VARIANTS = {
     "no other framings": replace(model, framings=()),
     "no sieve": replace(model, sieve=None),
     "no more patience at first": replace(model, first_patience=model.patience),
+    "no doubt of a second plate": replace(model, second_doubt=0, second_votes=0),
     "no share for the scout": replace(model, scout_share=0),
     "no doubt of small boxes": replace(model, size_doubt=0),
 }

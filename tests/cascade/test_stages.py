@@ -9,6 +9,7 @@ from PIL import Image
 
 import lpd
 from lpd._native import ffi, lib
+from lpd.detect.explain import observe
 from lpd.frames import image_view
 from lpd.model import read_model
 from lpd.train import boosting
@@ -243,11 +244,12 @@ def random_refiner(lens, stride=1, magnitudes=False):
 
 
 @pytest.mark.parametrize(("stride", "magnitudes"), [(1, False), (1, True), (2, True)])
-def test_the_int8_refiner_follows_real_arithmetic(stride, magnitudes):
-    refiner = random_refiner(Lens(32, 20, 1, 1), stride, magnitudes)
+@pytest.mark.parametrize(("width", "height"), [(32, 20), (64, 18), (32, 8)])  # odd rows, even ones, and down to one
+def test_the_int8_refiner_follows_real_arithmetic(width, height, stride, magnitudes):
+    refiner = random_refiner(Lens(width, height, 1, 1), stride, magnitudes)
     core = CoreRefiner(refiner)
     for seed in range(3):
-        crop = noise(20, 32, seed=seed) // 2
+        crop = noise(height, width, seed=seed) // 2
         look, features = core.on_crop(crop)
         exact, (corners, margin) = reference_refiner(refiner, crop)
         assert exact.std() > 10
@@ -298,6 +300,26 @@ def test_a_doubtful_plate_gets_the_mean_of_every_framing(shipped, scene):
 def test_a_clear_plate_gets_no_other_framing(shipped, scene):
     model = doubting(shipped, scene, 3, framings=((1.5, 1.5),))
     assert margin_of(lpd.Detector(model.file()).detect(scene)[0]) == pytest.approx(3, abs=0.02)
+
+
+@pytest.mark.parametrize("change", [{"second_doubt": 100}, {"second_votes": 65535}])
+def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene, change):
+    def count(model):
+        return len(lpd.Detector(model.file(), threshold=0.2, min_size=16).detect(np.hstack([scene, scene])))
+
+    assert count(shipped) == 2
+    assert count(replace(shipped, **change)) == 1
+    assert count(doubting(shipped, scene, 0.5, **change)) == 2
+
+
+def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
+    def count(model):
+        eager = replace(model, second_doubt=0, second_votes=0, patience=256)
+        boxes = np.array([plate.box for plate in observe(lpd.Detector(eager.file()), scene).outlines["proposals"]])
+        offsets = boxes[:, :2] + boxes[:, 2:] / 2 - scene_box[:2]
+        return ((offsets > 2) & (offsets < np.subtract(scene_box[2:], 2))).all(1).sum()
+
+    assert count(shipped) == 1 < count(replace(shipped, scout_floor=100))
 
 
 def test_a_refiner_that_would_take_too_long_is_refused():

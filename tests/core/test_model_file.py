@@ -74,6 +74,7 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
         ("cascade-2", 2, (58.19, 73.98, 75.25, 20.22), 0.6389),
         ("cascade-3", 3, (58.77, 74.02, 74.52, 19.94), 0.6124),  # cascade-2 written again, with a random sieve
         ("cascade-4", 4, (59.5, 73.31, 75.89, 20.5), 0.6919),  # cascade-3 written again, with framings
+        ("cascade-5", 5, (59.14, 73.92, 74.75, 20.47), 0.568),  # cascade-4 written again, with a second doubt
     ],
 )
 def test_every_format_still_opens_and_gives_the_plate_that_it_gave(name, version, box, score):

@@ -73,20 +73,23 @@ class Cascade:
     sieve: Refiner | None = None
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 12
-    vote_worth: float = 0.005
-    scout_floor: float = -0.6
+    patience: int = 20
+    vote_worth: float = 0.004
+    scout_floor: float = -0.3
     scout_share: float = 0.2
-    first_patience: int = 28
+    first_patience: int = 32
     size_doubt: float = 60
     neighbour_weight: int = NEIGHBOUR_WEIGHT
-    sieve_floor: float = 0.1
+    sieve_floor: float = -0.45
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
+    second_doubt: float = 0.8
+    second_votes: int = 18
 
     def file(self) -> bytes:
         search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
         search += ints(self.first_patience) + floats(self.size_doubt)
         search += ints(len(self.framings)) + floats(*np.ravel(self.framings))
+        search += floats(self.second_doubt) + ints(self.second_votes)
         body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
         sieve = ints(1) + floats(self.sieve_floor) + self.sieve.record() if self.sieve else ints(0)
         return model_file("cascade", self.threshold, body + sieve)
@@ -95,8 +98,11 @@ class Cascade:
     def read(cls, data: bytes) -> Cascade:
         threshold, fields = read_header(data)
         (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
-        first_patience, size_doubt = (*fields.ints(1), *fields.floats(1)) if fields.version > 1 else (patience, 0.0)
+        (first_patience,) = fields.ints(1) if fields.version > 1 else [patience]
+        (size_doubt,) = fields.floats(1) if fields.version > 1 else [0.0]
         framings = tuple(tuple(fields.floats(2)) for _ in range(*fields.ints(1))) if fields.version > 3 else ()
+        (second_doubt,) = fields.floats(1) if fields.version > 4 else [0.0]
+        (second_votes,) = fields.ints(1) if fields.version > 4 else [0]
         (neighbour_weight,) = fields.ints(1) if fields.version > 1 else [0]
         model = cls(
             fields.ferns(),
@@ -107,10 +113,12 @@ class Cascade:
             vote_worth=vote_worth,
             scout_floor=scout_floor,
             scout_share=scout_share,
-            first_patience=int(first_patience),
+            first_patience=first_patience,
             size_doubt=size_doubt,
             neighbour_weight=neighbour_weight,
             framings=framings,
+            second_doubt=second_doubt,
+            second_votes=second_votes,
         )
         if fields.version < 3 or fields.ints(1) == [0]:
             return model

@@ -42,7 +42,8 @@ def train(job: Job) -> bytes:
         model = adapt(job, Cascade.read(job.base), stock, has_plates)
     else:
         model = _train_afresh(job, stock)
-    return replace(model, threshold=choose_threshold(model.file(), job.val, default=model.threshold)).file()
+    threshold = choose_threshold(model.file(), job.val, false_cost=2.5, default=model.threshold)
+    return replace(model, threshold=threshold).file()
 
 
 def _train_afresh(job: Job, stock: Stock) -> Cascade:
