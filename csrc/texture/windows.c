@@ -10,8 +10,9 @@ enum { PAPER_SEED = 5, PAPER_PITCH = 25, MOST_STEPS = 24, TIGHT_STEPS = 3, READS
 /* A window's growth is this at a density of 0, and rises as steeply as GROWTH_PER_DENSITY. */
 #define LEAST_GROWTH 0.2f
 #define GROWTH_PER_DENSITY 1.8f
-/* A window of a larger size goes to the next octave. */
-#define LARGEST_ON_OCTAVE 100.0f
+/* A window of a larger size goes to the next octave. Only its last measures need much detail. */
+#define LARGEST_GROWING 60.0f
+#define LARGEST_TIGHT 100.0f
 /* It comes back to a finer octave only when it would fit there at this many times its size. */
 #define OCTAVE_HYSTERESIS 1.3f
 /* A window that holds a plate and is this many times its size has spread into the clutter. */
@@ -126,9 +127,9 @@ static void join_neighbours(lpd_texture_windows *windows) {
     widen(windows, -reach);
 }
 
-static int32_t octave_for(float size) {
+static int32_t octave_for(float size, float largest) {
     int32_t octave = 0;
-    while (octave < LPD_TEXTURE_OCTAVES - 1 && size > LARGEST_ON_OCTAVE * (float)(1 << octave))
+    while (octave < LPD_TEXTURE_OCTAVES - 1 && size > largest * (float)(1 << octave))
         octave++;
     return octave;
 }
@@ -140,9 +141,11 @@ static lpd_blob scaled(lpd_blob blob, float scale) {
 }
 
 /* A window stays on its last octave until that is clearly too coarse, or it could never settle. */
-static lpd_blob measure(lpd_texture_windows *windows, lpd_rect area, int32_t *octave) {
+static lpd_blob measure(lpd_texture_windows *windows, lpd_rect area, float largest,
+                        int32_t *octave) {
     float size = lpd_box_size(box_of(area));
-    *octave = clamp_int(*octave, octave_for(size), octave_for(OCTAVE_HYSTERESIS * size));
+    *octave = clamp_int(*octave, octave_for(size, largest),
+                        octave_for(OCTAVE_HYSTERESIS * size, largest));
     const lpd_map *map = &windows->map->octaves[*octave].scores[windows->reading];
     int32_t left = max_int(area.x, 0) >> *octave, top = max_int(area.y, 0) >> *octave;
     area = (lpd_rect){left, top,
@@ -157,7 +160,8 @@ static int advance(lpd_texture_windows *windows, lpd_texture_window *window) {
     lpd_rect area = rect_of(window->box);
     if (!memcmp(&area, &window->settled, sizeof area))
         return 0;
-    lpd_blob before = window->blob, after = measure(windows, area, &window->octave);
+    lpd_blob before = window->blob,
+             after = measure(windows, area, LARGEST_GROWING, &window->octave);
     if (after.mass == 0)
         after = before; /* only the finer octave sees it */
     window->blob = after;
@@ -180,7 +184,7 @@ static lpd_blob tightened(lpd_texture_windows *windows, lpd_blob blob, int32_t *
     lpd_camshift_rules rules = windows->rules;
     rules.growth = TIGHT_GROWTH;
     for (int step = 0; step < TIGHT_STEPS && windows->allowance > 0; step++) {
-        lpd_blob closer = measure(windows, lpd_blob_window(&blob, &rules), octave);
+        lpd_blob closer = measure(windows, lpd_blob_window(&blob, &rules), LARGEST_TIGHT, octave);
         blob = closer.mass > 0 ? closer : blob;
     }
     return blob;
