@@ -17,7 +17,6 @@ from ..job import Job, progress
 from ..records import Filters, floats, model_file, svm_record
 from ..render.chance import chance
 from ..render.scene import bounds, sides
-from ..report import choose_threshold
 from .core import FEATURES, READINGS, YES, Blob, ScoreMap, classifier_record
 from .views import View, background_views, plate_views
 from .voters import some_cells, train_voters
@@ -27,6 +26,8 @@ OCTAVE_SIZES = 16, 130  # a larger plate needs only a few seeds on it, and is ou
 PLATE_SIZES = 16, 280
 _SMALLEST_BLOB = 11
 _ROOM = 1.02  # a box that cuts a character does more harm than one that shows some bumper
+# A blob that is more likely right than wrong is shown. A threshold from --val only rises to its faintest plate.
+_THRESHOLD = 0.5
 _GOOD_OVERLAP = 0.65  # over the 0.5 that finds a plate, so that the better of two outlines scores higher
 
 
@@ -47,9 +48,7 @@ def train(job: Job) -> bytes:
     arbitrator = job.record("arbitrator", lambda: _arbitrator(job.rng("ballots"), voters, _views(job, OCTAVE_SIZES)))
     classifier = classifier_record(voters, arbitrator)
     body = classifier + job.record("verdict", lambda: _verdicts(classifier, _views(job, PLATE_SIZES)))
-    # The paper, too, accepts three false boxes for a miss. A blob that is more likely wrong than right is never shown.
-    threshold = choose_threshold(model_file("texture", 0.5, body), job.val, false_cost=0.3)
-    return model_file("texture", max(threshold, 0.5), body)
+    return model_file("texture", _THRESHOLD, body)
 
 
 def _views(job: Job, sizes: tuple[int, int]) -> Iterator[View]:

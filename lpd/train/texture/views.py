@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
+from PIL import Image, ImageEnhance, ImageFilter
 
 from ..._io.pictures import read_picture
 from ...labels import Label, Picture
@@ -122,7 +122,12 @@ def _view(
 
 
 def _relit(rng: Generator, image: Image.Image) -> Image.Image:
-    """Another camera's exposure, white balance and compression."""
+    """Another camera's focus, saturation, exposure, white balance and compression."""
+    if chance(rng, 0.3):
+        image = image.filter(ImageFilter.GaussianBlur(uniform(rng, 0.3, 1.1)))
+    if chance(rng, 0.4):
+        image = ImageEnhance.Color(image).enhance(log_uniform(rng, 0.7, 1.4))
+        image = ImageEnhance.Brightness(image).enhance(log_uniform(rng, 0.75, 1.45))
     if chance(rng, 0.6):
         warmth = rng.normal(0, 0.15) * np.array([[1], [0], [-1]])
         gains = np.exp(rng.uniform(-0.5, 0.2) + warmth + rng.normal(0, 0.05, (3, 1)))

@@ -17,7 +17,7 @@ from .svms import Space, expansion, polish, reduce, solve
 from .views import View
 
 # For each voter, the vectors in its reduced set and the share of plate patterns that it may turn down.
-VOTERS = (48, 0.03), (48, 0.025)
+VOTERS = (48, 0.035), (48, 0.03)
 PLATE_PATTERNS = 3000
 NEW_NEGATIVES = 3000
 _POOL = 70  # times as many patterns polish the reduced set, at far less cost for each than in the solver
