@@ -18,8 +18,8 @@ ROUNDS = (2, 6, 14, 26, 40, 56)  # the stages there are after each round of mini
 # A schedule (a, b) lets a * n ** -b of the plate-free windows survive n stages.
 _MINING_SCHEDULE = 0.4, 1.0
 # One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
-_SCHEDULES = [(0.045 * 1.9**level, 1.4) for level in range(6)]
-_SEARCH_STAGES = 20  # mining uses them all; in a search the later ones cost time, and find no more plates
+_SCHEDULES = [(0.09 * 1.65**level, 1.45) for level in range(6)]
+_SEARCH_STAGES = 26  # mining uses them all; in a search the later ones cost time, and find no more plates
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
 _WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)
