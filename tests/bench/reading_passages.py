@@ -34,7 +34,7 @@ def staged(picture):
 
 
 pictures = [picture for folder in sorted(DATA.glob("val/*")) for picture in read_folder(folder)]
-pictures = [picture for picture in pictures if len(picture.labels) == 1 and picture.labels[0].text][::3]
+pictures = [picture for picture in pictures if len(picture.labels) == 1 and picture.labels[0].text]
 detector, outcomes = lpd.Detector(read=True), Counter()
 with tempfile.TemporaryDirectory() as folder:
     for picture in pictures:

@@ -16,6 +16,7 @@ from lpd.model import read_model
 from lpd.reading import Reader, text_key
 from lpd.train.reader.crops import Lens, crops_of, dark_on_light, poses_of
 from lpd.train.reader.dies import random_dies
+from lpd.train.reader.learning import _with_own_texts
 from lpd.train.reader.model import network_record, read_network, reader_file
 from lpd.train.reader.network import CLASSES, Network, best_texts, text_losses
 from lpd.train.reader.styles import text_of
@@ -68,6 +69,23 @@ def test_transcribing_reads_a_row_from_rim_to_rim_and_leaves_out_a_date(chance, 
     found = np.array([box_corners(box) for box in [(90, 54, 150, 76), (60, 20, 140, 48), (160, 20, 200, 48)]])
     ocr = SimpleNamespace(text_det=lambda _: (found, 0), get_crop_img_list=lambda _, rows: rows, text_rec=read)
     assert transcribe(ocr, np.zeros((60, 140, 3), np.uint8), box_corners((10, 10, 130, 50))) == expected
+
+
+@pytest.mark.parametrize(("wider", "expected"), [("AB123C0", "AB123CO"), ("AB123COI", None), (None, None)])
+def test_a_transcription_needs_a_wider_crop_to_agree(monkeypatch, wider, expected):
+    texts = {120: "AB123CO", 134: wider}
+    monkeypatch.setattr(
+        "lpd.train.reader.transcribe._read", lambda _o, _p, corners: texts[round(np.ptp(corners[:, 0]))]
+    )
+    assert transcribe(None, None, box_corners((10, 10, 130, 50))) == expected
+
+
+def test_the_network_labels_only_plates_without_a_text_that_it_is_sure_of():
+    rng, (picture, corners) = np.random.default_rng(0), car(one_row("AB 723 CE"))
+    clear = Tile(np.array(Image.fromarray(picture).convert("L")), corners, "", real=True)
+    tiles = [clear, clear._replace(text="GIVEN"), clear._replace(pixels=np.full_like(clear.pixels, 99))]
+    texts = _with_own_texts(rng, read_network(read_model("reader")).eval(), tiles, backdrops(rng, []))
+    assert texts == ["AB723CE", "GIVEN", ""]
 
 
 @torch.no_grad()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -12,32 +13,43 @@ from ...frames import image_view
 from ...reading import Reader, text_key
 from .crops import poses_of, shaken
 from .model import reader_file
+from .styles import UNKNOWN
 from .tiles import Tile
 
-PRIOR = np.array([0, 0.5, -0.5])  # the mean of the network's two opinions
+PRIOR = 0, 0.5, -0.5  # the mean of the network's two opinions
 _PRIOR_WEIGHT = 5.0
 _SHAKE = 0.6  # a detector's corners are better than those of training
 _CORNERS = np.array([[1, -0.5, -0.5], [1, 0.5, -0.5], [1, 0.5, 0.5], [1, -0.5, 0.5]])
 
 
-def guesses(model: bytes, tiles: Sequence[Tile], rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each tile: the score, whether the best guess is right, and the terms that the score weighs."""
-    reader, guess, rows = Reader(model).new_workspace(), ffi.new("lpd_text_guess *"), []
-    for tile, corners in zip(tiles, (_CORNERS @ shaken(rng, poses_of(tiles), _SHAKE)).tolist()):
+class Guess(NamedTuple):
+    text: str
+    score: float
+    terms: tuple[float, float, float]  # what the score weighs
+
+
+def guesses(model: bytes, tiles: Sequence[Tile]) -> Iterator[Guess]:
+    reader, guess = Reader(model).new_workspace(), ffi.new("lpd_text_guess *")
+    for tile in tiles:
         image, _owner = image_view(tile.pixels, None, None, None, None)
-        check(lib.lpd_guess_text(reader, image, corners, guess))
-        text = ffi.string(guess.text.characters).decode()
-        right = bool(text and tile.text and "?" not in tile.text) and text_key(text) == text_key(tile.text or "")
-        rows.append((guess.text.score, right, 1, guess.spelling, guess.doubt))
-    table = np.array(rows)
-    return table[:, 0], table[:, 1] > 0, table[:, 2:]
+        check(lib.lpd_guess_text(reader, image, tile.corners.tolist(), guess))
+        yield Guess(ffi.string(guess.text.characters).decode(), guess.text.score, (1, guess.spelling, guess.doubt))
+
+
+def marked(model: bytes, tiles: Sequence[Tile], rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each tile, through shaken corners: the score, whether the best guess is right, and the score's terms."""
+    corners = _CORNERS @ shaken(rng, poses_of(tiles), _SHAKE)
+    texts, scores, terms = zip(*guesses(model, [tile._replace(corners=each) for tile, each in zip(tiles, corners)]))
+    truths = [text_key(tile.text) if tile.text and UNKNOWN not in tile.text else None for tile in tiles]
+    right = [bool(text) and text_key(text) == truth for text, truth in zip(texts, truths)]
+    return np.array(scores), np.array(right), np.array(terms)
 
 
 def calibrated(network: bytes, tiles: Sequence[Tile], rng: Generator) -> list[float]:
     """The score's weights, by logistic regression. Twice, since the score decides how often the core looks."""
-    weights = PRIOR
+    weights = np.array(PRIOR)
     for _ in range(2):
-        scores, right, terms = guesses(reader_file(network, weights.tolist(), 0), tiles, rng)
+        scores, right, terms = marked(reader_file(network, weights.tolist(), 0), tiles, rng)
         right, terms, weights = right[scores > 0], terms[scores > 0], np.zeros(3)
         for _ in range(20):  # Newton's method
             chances = 0.5 + 0.5 * np.tanh(terms @ weights / 2)

@@ -60,6 +60,12 @@ def crops_of(tiles: Sequence[Tile], poses: np.ndarray, lens: Lens) -> np.ndarray
     return crops
 
 
+def usual_crops(rendered: Sequence[Tile], real: Sequence[Tile], lens: Lens) -> np.ndarray:
+    """A few hundred of both kinds, to set the ranges of the int8 activations."""
+    tiles = [*rendered[:400], *real[:: len(real) // 200 + 1]]
+    return crops_of(tiles, poses_of(tiles), lens)
+
+
 def dark_on_light(tile: Tile) -> Tile:
     """Inverts a tile if its characters seem light: edges lie halfway between ink and paper, and most of it is paper."""
     middle = crops_of([tile], poses_of([tile]), _MIDDLE)[0].astype(np.float32)

@@ -14,16 +14,19 @@ from torch.nn import functional
 
 from ..cascade.muon import Muon
 from ..job import Job, say
-from .crops import Lens, crops_of, poses_of, shaken, varied
+from .calibration import PRIOR, guesses
+from .crops import Lens, crops_of, poses_of, shaken, usual_crops, varied
+from .model import network_record, reader_file
 from .network import Network, best_texts, same, text_losses
 from .styles import NEW_ROW, UNKNOWN
 from .tiles import Tile, filmed, rendered_tile
 
 _BATCH, _STEPS = 48, 500  # of a round
-_USES = 7  # of each rendered tile, through different corners
-_REAL_SHARE, _MOST_REAL_USES = 0.2, 40  # in a round
+_USES = 5  # of each rendered tile, through different corners
+_REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
 _CUT, _INVERTED = 0.03, 0.015  # the shares of crops that miss a part of their plate, and that are light on dark
 _WARM_UP, _TRUSTING = 60, 2000  # steps
+_FIRST_LABELLING, _LABELLING, _SURE = 10_000, 5000, 0.85  # a step, the steps to the next, and the least score
 _HALF_WEIGHT, _SURELY_MISLABELLED = 4.0, 6.0  # losses, in nats
 
 
@@ -34,15 +37,18 @@ def learn(
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
     optimisers = [Muon(matrices, {"decay": 0.04}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
     parts: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
-    done = 0
+    done, texts = 0, [tile.text or "" for tile in real]
     if saved := job.restore("network"):
-        done = int(saved["steps"])
+        done, texts = int(saved["steps"]), saved["texts"].tolist()
         for part, state in zip(parts, torch.load(io.BytesIO(saved["state"].tobytes()), weights_only=True)):
             part.load_state_dict(state)
-    network.train()
     for first in range(done, steps, _STEPS):
         rng, last, start = job.rng("round", first), min(first + _STEPS, steps), time.process_time()
-        tiles, figures = _round_tiles(rng, real, behind, (last - first) * _BATCH), []
+        if first >= _FIRST_LABELLING and first % _LABELLING == 0:
+            texts = _with_own_texts(rng, network.eval(), real, behind)
+        known = [tile._replace(text=text) for tile, text in zip(real, texts) if text]
+        tiles, figures = _round_tiles(rng, known, behind, (last - first) * _BATCH), []
+        network.train()
         for step in range(first, last):
             batch = tiles[(step - first) * _BATCH :][:_BATCH]
             loss, right = _loss(rng, network, batch, sceptical=step > min(steps / 4, _TRUSTING))
@@ -55,10 +61,19 @@ def learn(
                 optimiser.step()
             figures.append((loss.item(), right))
         torch.save([part.state_dict() for part in parts], stream := io.BytesIO())
-        job.save("network", {"steps": last, "state": np.frombuffer(stream.getvalue(), np.uint8)})
+        job.save("network", {"steps": last, "texts": texts, "state": np.frombuffer(stream.getvalue(), np.uint8)})
         mean_loss, right = np.mean(figures, 0)
         say(f"step {last} of {steps}: loss {mean_loss:.2f}, {right:.1%} read, {time.process_time() - start:.0f} s")
     network.eval()
+
+
+def _with_own_texts(rng: Generator, network: Network, real: Sequence[Tile], behind: Sequence[Image.Image]) -> list[str]:
+    """Each plate's text. One that came without gets the network's, if its looks together are sure."""
+    record = network_record(network, usual_crops([rendered_tile(rng, behind) for _ in range(400)], real, network.lens))
+    own = iter(guesses(reader_file(record, PRIOR, 0), [tile for tile in real if not tile.text]))
+    texts = [tile.text or (guess.text if (guess := next(own)).score > _SURE else "") for tile in real]
+    say(f"{sum(map(bool, texts))} of {len(real)} real plates now have a text")
+    return texts
 
 
 def _rate_share(step: int, steps: int) -> float:

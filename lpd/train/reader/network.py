@@ -28,7 +28,7 @@ WINDOWS = (
     Window((5, 1)),
     Window((1, 3), (1, 1), (0, 1)),
 )
-_OUTPUTS = 16, 32, 32, 64, 64, 192, 160
+_OUTPUTS = 16, 32, 48, 80, 96, 192, 160
 
 
 class _Context(Layer):

@@ -24,6 +24,7 @@ from .styles import UNKNOWN, reader_style
 
 _AROUND = np.array([0.24, 0.36])  # what a tile holds beyond each side, in the plate's width and height
 _MOST_WIDTH, _MOST_HEIGHT = 170, 64  # of a real plate in its tile
+_LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels, of a plate without a text
 _MOST_BACKDROPS = 300
 _LEGIBLE, _ILLEGIBLE_KEPT = 0.72, 0.2  # a correlation of edges, and a share
 
@@ -40,11 +41,16 @@ def corners_of(label: Label) -> np.ndarray:
     return np.array(label.corners, np.float32) if label.corners else box_corners((x, y, x + width, y + height))
 
 
-def real_tiles(pictures: Sequence[Picture]) -> list[Tile]:
-    """The plates that have a text."""
+def is_legible(label: Label) -> bool:
+    """Whether a plate has a text, or is large enough to be given one."""
+    return not label.ignored and bool(label.text or (label.box[2] >= _LEAST_WIDTH and label.box[3] >= _LEAST_HEIGHT))
+
+
+def real_tiles(pictures: Sequence[Picture], unread: bool = False) -> list[Tile]:
+    """The plates that have a text, and if `unread` those too that could be given one."""
     tiles = []
     for picture in pictures:
-        labels = [label for label in picture.labels if label.text and not label.ignored]
+        labels = [label for label in picture.labels if is_legible(label) and (unread or label.text)]
         if labels:
             image = _luma(picture)
             tiles += [_cut_out(image, corners_of(label), _spelling(label.text or "")) for label in labels]

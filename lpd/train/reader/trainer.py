@@ -9,14 +9,14 @@ import torch
 
 from ..job import Job, say
 from ..records import read_header
-from .calibration import calibrated, guesses
-from .crops import Lens, crops_of, dark_on_light, poses_of
+from .calibration import calibrated, marked
+from .crops import Lens, dark_on_light, usual_crops
 from .learning import learn
 from .model import network_record, read_network, reader_file
 from .network import Network
 from .tiles import backdrops, filmed, real_tiles, rendered_tile
 
-_STEPS, _RATE = 23_250, 5e-3
+_STEPS, _RATE = 42_000, 5e-3
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
 THRESHOLD = 0.75
@@ -25,17 +25,16 @@ THRESHOLD = 0.75
 def train(job: Job) -> bytes:
     torch.set_num_threads(1)
     torch.manual_seed(job.seed)
-    real = [dark_on_light(tile) for tile in real_tiles(job.pictures)]
+    real = [dark_on_light(tile) for tile in real_tiles(job.pictures, unread=True)]
     behind = backdrops(job.rng("backdrops"), job.pictures)
-    say(f"{len(real)} real plates have a text")
+    say(f"{sum(bool(tile.text) for tile in real)} of {len(real)} real plates have a text")
     network = read_network(job.base) if job.base else Network(Lens())
     steps, rate = (_ADAPTING_STEPS, _ADAPTING_RATE) if job.base else (_STEPS, _RATE)
     learn(job, network, real, behind, job.scaled(steps), rate)
 
     rng, val = job.rng("calibration"), real_tiles(job.val)
     rendered = [rendered_tile(rng, behind) for _ in range(min(job.scaled(5 * _RENDERED, 50), _RENDERED))]
-    usual = rendered[:400] + real[:: len(real) // 200 + 1]
-    record = network_record(network, crops_of(usual, poses_of(usual), network.lens))
+    record = network_record(network, usual_crops(rendered, real, network.lens))
     if job.base and not val:  # its own score knows real plates, and one fitted to rendered ones would not
         threshold, fields = read_header(job.base)
         return reader_file(record, fields.floats(3), threshold)
@@ -51,7 +50,7 @@ def write_report(model: bytes, job: Job, folder: Path) -> str:
         lines.append("Scored on --val." if job.val else "Scored on the training plates, which flatters it: give --val.")
         for name, each in ("before", job.base), ("now", model):
             if each:
-                scores, right, _ = guesses(each, tiles, job.rng("report"))
+                scores, right, _ = marked(each, tiles, job.rng("report"))
                 sure = scores >= read_header(each)[0]
                 shares = f"{np.mean(sure & right):.1%} right, {np.mean(sure & ~right):.1%} wrong"
                 lines.append(f"{name}: {shares}, of {len(tiles)} plates read through their labels' shaken corners")

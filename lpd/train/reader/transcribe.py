@@ -16,11 +16,12 @@ from ..._io.pictures import read_picture
 from ...crops import crop
 from ...errors import Error, OptionError
 from ...labels import read_folder
+from ...reading import text_key
 from ..job import progress, say
 from ..render.scene import sides
-from .tiles import corners_of
+from .tiles import corners_of, is_legible
 
-_LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels
+_WIDER = 0.12
 _LEAST_CONFIDENCE = 0.8  # of each character
 _HEIGHT, _PAD = 64, 16  # of what the text finder is shown
 _SMALL_PRINT = 0.7  # of the tallest line's height
@@ -28,6 +29,12 @@ _DATE = re.compile(r"(0\d|1[0-2])\W?[12]\d")  # a month and a year under the num
 
 
 def transcribe(ocr: Any, picture: np.ndarray, corners: np.ndarray) -> str | None:
+    """The text, if a wider crop gives it too: a tight one loses characters, and a wide one takes the rim for some."""
+    text, wider = _read(ocr, picture, corners), corners + _WIDER * (corners - corners.mean(0))
+    return text if text and text_key(text) == text_key(_read(ocr, picture, wider) or "") else None
+
+
+def _read(ocr: Any, picture: np.ndarray, corners: np.ndarray) -> str | None:
     width, height = sides(corners)
     aspect = min(max(width / height, 3), 4)  # narrow lettering is read better when widened
     plate = crop(picture, corners.tolist(), "rgb", size=(round(_HEIGHT * aspect), _HEIGHT))
@@ -75,23 +82,22 @@ def main() -> int:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for number, picture in enumerate(progress(pictures, "transcribing")):
-        labels = [x for x in picture.labels if not (x.ignored or x.text)]
-        labels = [x for x in labels if x.box[2] >= _LEAST_WIDTH and x.box[3] >= _LEAST_HEIGHT]
+        labels = list(filter(is_legible, picture.labels))
         if not labels:
             continue
         pixels = read_picture(picture.path)
-        texts = [(label, text) for label in labels if (text := transcribe(ocr, pixels, corners_of(label)))]
-        for label, text in texts:
+        for label in labels:
+            text = label.text or transcribe(ocr, pixels, corners_of(label))
             outline = {"segmentation": [np.ravel(label.corners).tolist()]} if label.corners else {}
             annotations.append({"id": len(annotations), "image_id": number, "bbox": label.box, "text": text} | outline)
-        if texts:
-            images.append({"id": number, "file_name": f"{number}-{picture.path.name}"})
-            shutil.copyfile(picture.path, args.output / images[-1]["file_name"])
-    info = {"all_plates_labelled": False, "description": "The texts are model-labelled, by PP-OCRv4."}
+        images.append({"id": number, "file_name": f"{number}-{picture.path.name}"})
+        shutil.copyfile(picture.path, args.output / images[-1]["file_name"])
+    info = {"all_plates_labelled": False, "description": "The added texts are model-labelled, by PP-OCRv4."}
     (args.output / "annotations.json").write_text(
         json.dumps({"info": info, "images": images, "annotations": annotations})
     )
-    say(f"wrote {args.output}, with {len(annotations)} plates")
+    read = sum(bool(annotation["text"]) for annotation in annotations)
+    say(f"wrote {args.output}, where {read} of {len(annotations)} plates have a text")
     return 0
 
 
