@@ -2,6 +2,7 @@
 
 #include "cascade/cascade_explain.h"
 #include "core/numbers.h"
+#include "core/zones.h"
 
 #include <string.h>
 
@@ -63,6 +64,15 @@ lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
 }
 
 static int is_sure(const lpd_plate *plate) { return plate->score > sigmoid(SURE); }
+
+/* A parked car that the zones leave out says nothing of the lane. */
+static int has_lone_plate(const lpd_request *request, const lpd_plates *found) {
+    if (found->count != 1 || !is_sure(found->items))
+        return 0;
+    lpd_box box = found->items->box;
+    box.x += request->origin.x, box.y += request->origin.y;
+    return lpd_zones_want(request->zones, request->zone_count, lpd_zone_point(box, request->frame));
+}
 
 /* Whether a box, for a plate of this size, is on one already found. One that is not sure may be a
  * part of a larger plate. */
@@ -183,7 +193,7 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     int32_t full = SCOUT_COST * (int32_t)((float)cascade->patience * breadth);
     lpd_proposal proposal;
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
-        int second = found->count == 1 && is_sure(found->items);
+        int second = has_lone_plate(request, found);
         lpd_box spot = {proposal.centre.x - 0.5f, proposal.centre.y - 0.5f, 1, 1};
         if ((second && proposal.score < cascade->second_votes * proposal.level) ||
             is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))

@@ -36,7 +36,8 @@ lpd_point lpd_window_centre(float column, float row) {
 }
 
 lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width) {
-    /* An odd number of blocks spreads a column of cells over all the cache's sets. */
+    /* An odd number of blocks spreads a column of cells over all the cache's sets. A row's last
+     * vector may run on into the next row's first block, which no window that counts reads. */
     int32_t pitch = round_up(LEFT + width / PHASES + 1 + MARGIN, LPD_BLOCK) | LPD_BLOCK;
     pitch = max_int(pitch, channels->pitch);
     int reserved = lpd_reserve(&channels->memory, (size_t)pitch * MEMORY_ROWS) != NULL;

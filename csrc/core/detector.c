@@ -178,7 +178,11 @@ lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
                            .min_size = smallest,
                            .max_size = clamp_float(scope->max_size, smallest, whole),
                            .threshold = scope->threshold,
-                           .observer = detector->observer};
+                           .observer = detector->observer,
+                           .zones = detector->options.zones,
+                           .zone_count = detector->options.zone_count,
+                           .frame = image,
+                           .origin = {(float)part.x, (float)part.y}};
     const lpd_model *model = detector->model;
     lpd_status status =
         model->method->search(model->body, detector->workspace.data, &request, found);

@@ -312,6 +312,22 @@ def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene, change):
     assert count(doubting(shipped, scene, 0.5, **change)) == 2
 
 
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_plate_outside_the_zones_does_not_raise_the_bar(shipped, scene, side):
+    lane = lpd.Zone("lane", [(0.3, 0), (0.9, 0), (0.9, 1), (0.3, 1)])  # the search does not start at the frame's corner
+    left = (2 + side) / 5
+    parked = lpd.Zone("parked", [(left, 0), (left + 0.2, 0), (left + 0.2, 1), (left, 1)], exclude=True)
+    frame = np.hstack([0 * scene, 0 * scene, scene, scene, 0 * scene])
+    detector = lpd.Detector(replace(shipped, second_doubt=100).file(), min_size=16, zones=[lane, parked])
+    assert [plate.box[0] // scene.shape[1] for plate in detector.detect(frame)] == [3 - side]
+
+
+def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):
+    eager = replace(shipped, sieve=None, scout_floor=-100, second_doubt=0, second_votes=0, patience=256)
+    outlines = observe(lpd.Detector(eager.file()), scene).outlines
+    assert outlines["scout rejected"]  # with no floor, only for that reason
+
+
 def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
     def count(model):
         eager = replace(model, second_doubt=0, second_votes=0, patience=256)

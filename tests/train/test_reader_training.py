@@ -14,9 +14,10 @@ from lpd._native import ffi, lib
 from lpd.frames import image_view
 from lpd.model import read_model
 from lpd.reading import Reader, text_key
+from lpd.train.job import Job
+from lpd.train.reader import learning
 from lpd.train.reader.crops import Lens, crops_of, dark_on_light, poses_of
 from lpd.train.reader.dies import random_dies
-from lpd.train.reader.learning import _with_own_texts
 from lpd.train.reader.model import network_record, read_network, reader_file
 from lpd.train.reader.network import CLASSES, Network, best_texts, text_losses
 from lpd.train.reader.styles import text_of
@@ -80,12 +81,38 @@ def test_a_transcription_needs_a_wider_crop_to_agree(monkeypatch, wider, expecte
     assert transcribe(None, None, box_corners((10, 10, 130, 50))) == expected
 
 
-def test_the_network_labels_only_plates_without_a_text_that_it_is_sure_of():
-    rng, (picture, corners) = np.random.default_rng(0), car(one_row("AB 723 CE"))
-    clear = Tile(np.array(Image.fromarray(picture).convert("L")), corners, "", real=True)
-    tiles = [clear, clear._replace(text="GIVEN"), clear._replace(pixels=np.full_like(clear.pixels, 99))]
-    texts = _with_own_texts(rng, read_network(read_model("reader")).eval(), tiles, backdrops(rng, []))
-    assert texts == ["AB723CE", "GIVEN", ""]
+@pytest.fixture
+def unread():
+    picture, corners = car(one_row("AB 723 CE"))
+    return Tile(np.array(Image.fromarray(picture).convert("L")), corners, "", real=True)
+
+
+@pytest.mark.parametrize(("least", "expected"), [(0.85, "AB723CE"), (1, "")])
+def test_the_network_labels_plates_without_a_text_if_it_is_sure(monkeypatch, unread, least, expected):
+    monkeypatch.setattr(learning, "_SURE", least)
+    rng, network = np.random.default_rng(0), read_network(read_model("reader")).eval()
+    texts = learning._with_own_texts(rng, network, [unread, unread._replace(text="GIVEN")], backdrops(rng, []))
+    assert texts == [expected, "GIVEN"]
+
+
+def test_a_resumed_training_keeps_the_networks_own_texts(monkeypatch, tmp_path, unread):
+    def stop_after_two_rounds(message):
+        if message.startswith("step 2 "):
+            raise KeyboardInterrupt
+
+    def weights(folder):
+        network, behind = read_network(read_model("reader")), backdrops(np.random.default_rng(0), [])
+        learning.learn(Job((), (), tmp_path / folder), network, [unread], behind, 3, 1e-5)
+        return network.head.weight
+
+    for name, value in ("_STEPS", 1), ("_FIRST_LABELLING", 0), ("_LABELLING", 3):
+        monkeypatch.setattr(learning, name, value)
+    whole = weights("whole")
+    monkeypatch.setattr(learning, "say", stop_after_two_rounds)
+    with pytest.raises(KeyboardInterrupt):
+        weights("resumed")
+    assert Job((), (), tmp_path / "resumed").restore("reader")["texts"].tolist() == ["AB723CE"]
+    assert torch.equal(weights("resumed"), whole)
 
 
 @torch.no_grad()

@@ -38,7 +38,7 @@ def learn(
     optimisers = [Muon(matrices, {"decay": 0.04}), torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
     parts: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     done, texts = 0, [tile.text or "" for tile in real]
-    if saved := job.restore("network"):
+    if saved := job.restore("reader"):
         done, texts = int(saved["steps"]), saved["texts"].tolist()
         for part, state in zip(parts, torch.load(io.BytesIO(saved["state"].tobytes()), weights_only=True)):
             part.load_state_dict(state)
@@ -61,7 +61,7 @@ def learn(
                 optimiser.step()
             figures.append((loss.item(), right))
         torch.save([part.state_dict() for part in parts], stream := io.BytesIO())
-        job.save("network", {"steps": last, "texts": texts, "state": np.frombuffer(stream.getvalue(), np.uint8)})
+        job.save("reader", {"steps": last, "texts": texts, "state": np.frombuffer(stream.getvalue(), np.uint8)})
         mean_loss, right = np.mean(figures, 0)
         say(f"step {last} of {steps}: loss {mean_loss:.2f}, {right:.1%} read, {time.process_time() - start:.0f} s")
     network.eval()

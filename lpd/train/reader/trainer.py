@@ -25,7 +25,7 @@ THRESHOLD = 0.75
 def train(job: Job) -> bytes:
     torch.set_num_threads(1)
     torch.manual_seed(job.seed)
-    real = [dark_on_light(tile) for tile in real_tiles(job.pictures, unread=True)]
+    real = [dark_on_light(tile) for tile in real_tiles(job.pictures, unread=not job.base)]
     behind = backdrops(job.rng("backdrops"), job.pictures)
     say(f"{sum(bool(tile.text) for tile in real)} of {len(real)} real plates have a text")
     network = read_network(job.base) if job.base else Network(Lens())
