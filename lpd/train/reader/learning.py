@@ -70,7 +70,7 @@ def learn(
 def _with_own_texts(rng: Generator, network: Network, real: Sequence[Tile], behind: Sequence[Image.Image]) -> list[str]:
     """Each plate's text. One that came without gets the network's, if its looks together are sure."""
     record = network_record(network, usual_crops([rendered_tile(rng, behind) for _ in range(400)], real, network.lens))
-    own = iter(guesses(reader_file(record, PRIOR, 0), [tile for tile in real if not tile.text]))
+    own = guesses(reader_file(record, PRIOR, 0), [tile for tile in real if not tile.text])
     texts = [tile.text or (guess.text if (guess := next(own)).score > _SURE else "") for tile in real]
     say(f"{sum(map(bool, texts))} of {len(real)} real plates now have a text")
     return texts
