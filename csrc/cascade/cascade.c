@@ -192,8 +192,8 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     int32_t patience = SCOUT_COST * (int32_t)((float)cascade->first_patience * breadth);
     int32_t full = SCOUT_COST * (int32_t)((float)cascade->patience * breadth);
     lpd_proposal proposal;
+    int second = 0; /* whether the next plate would be the second beside a lone one */
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
-        int second = has_lone_plate(request, found);
         lpd_box spot = {proposal.centre.x - 0.5f, proposal.centre.y - 0.5f, 1, 1};
         if ((second && proposal.score < cascade->second_votes * proposal.level) ||
             is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))
@@ -213,6 +213,8 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (request->observer)
             lpd_cascade_show_judge(request->observer, plate, added);
+        if (added)
+            second = has_lone_plate(request, found);
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
         /* In a crowd it adds up, since every vehicle brings its own clutter. */
         if (added && found->count <= CROWD)

@@ -15,6 +15,7 @@ from ..cascade.model import CROP_MEAN
 from ..records import KERNELS
 from .tiles import Tile
 
+USUAL_RENDERED = 400  # tiles that `usual_crops` takes
 _COARSEST = 8
 _SLOPPY, _SLOPPY_SCALES = 0.25, ((0.9, 0.8), (1.2, 1.3))  # the share of outlines that are tight or loose, and how
 
@@ -62,7 +63,7 @@ def crops_of(tiles: Sequence[Tile], poses: np.ndarray, lens: Lens) -> np.ndarray
 
 def usual_crops(rendered: Sequence[Tile], real: Sequence[Tile], lens: Lens) -> np.ndarray:
     """A few hundred of both kinds, to set the ranges of the int8 activations."""
-    tiles = [*rendered[:400], *real[:: len(real) // 200 + 1]]
+    tiles = [*rendered[:USUAL_RENDERED], *real[:: len(real) // 200 + 1]]
     return crops_of(tiles, poses_of(tiles), lens)
 
 

@@ -15,7 +15,7 @@ from torch.nn import functional
 from ..cascade.muon import Muon
 from ..job import Job, say
 from .calibration import PRIOR, guesses
-from .crops import Lens, crops_of, poses_of, shaken, usual_crops, varied
+from .crops import USUAL_RENDERED, Lens, crops_of, poses_of, shaken, usual_crops, varied
 from .model import network_record, reader_file
 from .network import Network, best_texts, same, text_losses
 from .styles import NEW_ROW, UNKNOWN
@@ -69,7 +69,8 @@ def learn(
 
 def _with_own_texts(rng: Generator, network: Network, real: Sequence[Tile], behind: Sequence[Image.Image]) -> list[str]:
     """Each plate's text. One that came without gets the network's, if its looks together are sure."""
-    record = network_record(network, usual_crops([rendered_tile(rng, behind) for _ in range(400)], real, network.lens))
+    rendered = [rendered_tile(rng, behind) for _ in range(USUAL_RENDERED)]
+    record = network_record(network, usual_crops(rendered, real, network.lens))
     own = guesses(reader_file(record, PRIOR, 0), [tile for tile in real if not tile.text])
     texts = [tile.text or (guess.text if (guess := next(own)).score > _SURE else "") for tile in real]
     say(f"{sum(map(bool, texts))} of {len(real)} real plates now have a text")
