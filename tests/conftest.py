@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parent.parent
+os.environ["LPD_FONTS"] = str(ROOT / "tests/no-fonts")  # so that every machine renders the same scenes
 
 
 @pytest.fixture(scope="session")

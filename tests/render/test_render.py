@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -241,16 +242,24 @@ def test_plate_families_can_be_chosen_and_left_out():
         render.random_style(rng, without=["lunar"])
 
 
-def test_no_installed_font_is_needed(monkeypatch, stocks):
-    with_fonts, _ = render.demo_scene(np.random.default_rng(0), 320, 240)
-    monkeypatch.setattr(lettering, "_installed", lambda names: ())
-    assert np.array_equal(with_fonts, render.demo_scene(np.random.default_rng(0), 320, 240)[0])
+@pytest.fixture
+def system_fonts(monkeypatch):
+    """The other tests see none."""
+    monkeypatch.setattr(lettering, "FONT_FOLDER", Path("/usr/share/fonts"))
+    monkeypatch.setattr(lettering, "_installed", lettering._installed.__wrapped__)
+
+
+def test_no_installed_font_is_needed(request, stocks):
+    assert not lettering._installed(lettering.ANY_FONTS)
     for family in render.FAMILIES:
         assert render.rendered_tile(np.random.default_rng(0), stocks["full"], family).marks[0].kind == Kind.EXACT
+    without_fonts, _ = render.demo_scene(np.random.default_rng(0), 320, 240)
+    request.getfixturevalue("system_fonts")
+    assert np.array_equal(without_fonts, render.demo_scene(np.random.default_rng(0), 320, 240)[0])
 
 
 @pytest.mark.parametrize("key", [key for key, script in lettering.SCRIPTS.items() if script.fonts])
-def test_fonts_hold_the_letters_asked_of_them(key):
+def test_fonts_hold_the_letters_asked_of_them(key, system_fonts):
     letters, names, reference = lettering.SCRIPTS[key]
     fonts = lettering._installed(names)
     if not fonts:

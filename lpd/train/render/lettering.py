@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import string
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from .chance import pick
 from .scene import Bounds
 from .sprites import Colour
 
-FONT_FOLDER = Path("/usr/share/fonts")
+FONT_FOLDER = Path(os.environ.get("LPD_FONTS", "/usr/share/fonts"))
 CAPITAL = 32  # height of a cached capital, in pixels
 HEADROOM = 13
 
