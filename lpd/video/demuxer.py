@@ -25,6 +25,8 @@ _LARGEST_SNAPSHOT = 1 << 26
 _SNAPSHOT_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png"}
 _TIMED_LIVE_FORMATS = "rtsp", "hls", "mpegts"  # the others make their stamps up from a nominal rate
 _SHORT_PROBE = {"analyzeduration": "500000", "fpsprobesize": "0"}
+# Before 19, PyAV refuses a title that is not UTF-8 unless told otherwise.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 logging.getLogger("libav").addHandler(logging.NullHandler())  # or PyAV 10 prints FFmpeg's log
 
@@ -145,7 +147,7 @@ class Demuxer:
             more["timeout"] = (BURST, BURST) if live is None else (_OPEN_TIMEOUT, STALL)
         # MPEG-TS may renumber its tracks, as where two recordings are joined.
         options = {"merge_pmt_versions": "1", **options, **(self._source.options or {})}
-        with av.open(file, "r", format, options, metadata_errors="replace", **more) as container:
+        with av.open(file, "r", format, options, **_ANY_METADATA, **more) as container:
             if live is None and container.duration and self._played:
                 return  # the broadcast is over, and its playlist is now a recording of what was searched
             video, decoder = self._open_video(container, not container.duration if live is None else live)

@@ -106,6 +106,12 @@ def test_bad_videos_name_their_cause_and_the_rest_are_done(detect, encode, car, 
     assert lines[-1]["frame"] == 5
 
 
+def test_a_title_that_is_not_utf_8_is_no_fault(detect, scene, tmp_path):
+    clip = clips.write(tmp_path / "a.mp4", [scene] * 3)
+    clip.write_bytes(clip.read_bytes().replace(b"Lavf", b"\xc9\xff\xe8\xff").replace(b"VideoH", b"Vid\xe9oH"))
+    assert len(detect(clip)) == 3
+
+
 def test_raw_frames_and_a_capped_rate(detect, scene, scene_box):
     lines = detect("-", "--raw", "rgb:640x480@30", "--fps", 12, piped=scene.tobytes() * 11 + b"cut", status=1)
     assert [line["frame"] for line in lines[:-1]] == [0, 3, 5, 8, 10] and shows_plate(lines[0], scene_box)
