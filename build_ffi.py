@@ -68,7 +68,7 @@ def declarations(name: str, seen: set[str]) -> str:
         if missing := wanted - set(_SYMBOL.findall(text)):
             raise LookupError(f"{name} does not declare {', '.join(sorted(missing))}: correct STAGES in build_ffi.py")
         text = _SYMBOL.sub(lambda symbol: symbol[0] if symbol[1] in wanted else "", text)
-    return included + re.sub(r"^#(?!define \w+ \d+ *$).*", "", text, flags=re.MULTILINE)
+    return included + re.sub(r"^#(?!define \w+ \d+ *$)(?:.*\\\n)*.*", "", text, flags=re.MULTILINE)
 
 
 def core_files(scratch: Path) -> tuple[list[Path], list[Path]]:

@@ -52,7 +52,9 @@ typedef enum {
     LPD_ERROR_ISA,
     LPD_ERROR_ALL_EXCLUDED,
     LPD_ERROR_NOT_A_LOCATOR,
-    LPD_ERROR_NOT_A_READER
+    LPD_ERROR_NOT_A_READER,
+    LPD_ERROR_TRACKS,
+    LPD_ERROR_SIGHTING
 } lpd_status;
 
 /* A static sentence that names the cause. */
@@ -118,6 +120,9 @@ typedef struct {
     int32_t count;
     int32_t exclude;
 } lpd_zone;
+
+/* Whether a point, in fractions of the frame, is inside the polygon. */
+int lpd_zone_holds(const lpd_zone *zone, lpd_point point);
 
 /* A plate's size is sqrt(width * height) of its box. */
 typedef struct {
@@ -240,6 +245,11 @@ typedef struct {
 
 /* The detector must outlast the tracker's updates, which count as calls of it. */
 lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker);
+/* Follows 1 to LPD_MAX_TRACKS plates at a time: fewer take less memory. Without a detector it can
+ * only be stepped, and only then do `options` count. Their zones must outlast it. NULL gives a
+ * threshold of 0.5. */
+lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *options, int32_t tracks,
+                                lpd_tracker **tracker);
 void lpd_tracker_free(lpd_tracker *tracker);
 /* Turns the kinds of event from LPD_BETTER_VIEW to LPD_MISS on or off. They start off. */
 void lpd_tracker_give_updates(lpd_tracker *tracker, int updates);
@@ -253,6 +263,18 @@ void lpd_tracker_read_with(lpd_tracker *tracker, lpd_text_reader *reader);
  * size changes, which passages survive, and by a reader. It stays usable after any error. */
 lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, double time,
                               const lpd_event **events, int32_t *count);
+
+/* A plate that something else has found. */
+typedef struct {
+    lpd_plate plate;  /* its box and its corners both count */
+    const char *text; /* as in lpd_text, and taken for certain; NULL leaves it to the reader */
+} lpd_sighting;
+
+/* As lpd_tracker_update, but each search finds the given plates that lie within it. If the image's
+ * `data` is NULL only its size counts: every frame is new, and nothing is known by its look. */
+lpd_status lpd_tracker_step(lpd_tracker *tracker, const lpd_image *image, double time,
+                            const lpd_sighting *given, int32_t given_count,
+                            const lpd_event **events, int32_t *count);
 /* How many plates the last update found but had no room to follow. */
 int32_t lpd_tracker_unfollowed(const lpd_tracker *tracker);
 /* Ends the open passages. The next frame may be of another video. */

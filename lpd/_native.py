@@ -34,6 +34,7 @@ _ERRORS: dict[int, type[Error]] = {
     lib.LPD_ERROR_STRIDE: FrameError,
     lib.LPD_ERROR_NEEDS_COLOUR: FrameError,
     lib.LPD_ERROR_TIME: FrameError,
+    lib.LPD_ERROR_SIGHTING: FrameError,
     lib.LPD_ERROR_THRESHOLD: OptionError,
     lib.LPD_ERROR_PLATE_SIZE: OptionError,
     lib.LPD_ERROR_ZONE: OptionError,

@@ -6,6 +6,7 @@ import os
 import threading
 import time as clock
 import warnings
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,17 +82,24 @@ class Tracker:
         height: int | None = None,
         stride: int | None = None,
         tag: Any = None,
+        plates: Sequence[Plate] | None = None,
     ) -> list[Event]:
         """The events that the next frame brings. It is given as to `Detector.detect`.
 
         `time` is in seconds. It defaults to `time.monotonic()`, which suits a live camera only. `tag` is any object:
         events give back that of the frame which they show, so a `leave` can lead to the frame of its best view.
+        `plates` that were found elsewhere take the search's place, and their texts the reader's.
         """
         image, _owner = image_view(frame, format, width, height, stride)
+        given, _texts = _sightings(plates) if plates else ((), None)
         with self._lock:
             time = clock.monotonic() if time is None else time
+            out = self._events, self._count
             try:
-                check(lib.lpd_tracker_update(self._tracker, image, time, self._events, self._count))
+                if plates is None:
+                    check(lib.lpd_tracker_update(self._tracker, image, time, *out))
+                else:
+                    check(lib.lpd_tracker_step(self._tracker, image, time, given, len(given), *out))
             except (TypeError, OverflowError):
                 raise FrameError(f"a frame's time is a number of seconds, not {time!r}") from None
             events = self._collect(image, tag) if self._count[0] else []
@@ -132,12 +140,21 @@ class Tracker:
             event.time,
             self._zones[event.zone].name if event.zone >= 0 else None,
             _DIRECTIONS[event.direction],
-            with_text(plate, event.text) if self._reader else plate,
+            with_text(plate, event.text) if self._reader or event.text.score else plate,
             event.first_seen,
             event.last_seen,
             crop,
             tag,
         )
+
+
+def _sightings(plates: Sequence[Plate]) -> tuple[Any, Any]:
+    """An array of `lpd_sighting`, and what owns its texts."""
+    try:
+        texts = [ffi.new("char[]", plate.text.encode()) if plate.text else ffi.NULL for plate in plates]
+        return ffi.new("lpd_sighting[]", list(zip(plates, texts))), texts
+    except (AttributeError, TypeError, ValueError, IndexError):
+        raise FrameError("plates must be a list of lpd.Plate") from None
 
 
 def unique_name() -> str:

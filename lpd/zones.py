@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ._native import ffi, lib
 from .errors import OptionError
 
 
@@ -25,6 +26,11 @@ class Zone:
         except (TypeError, ValueError, OverflowError):
             raise OptionError(f"zone {self.name!r}: the points must be pairs of numbers, (x, y)") from None
         object.__setattr__(self, "points", points)
+
+    def holds(self, x: float, y: float) -> bool:
+        """Whether a point, in fractions of the frame, is inside."""
+        points = ffi.new("lpd_point[]", self.points)
+        return bool(lib.lpd_zone_holds(ffi.new("lpd_zone *", (points, len(points))), (x, y)))
 
 
 def zone_tuple(zones: Iterable[Zone]) -> tuple[Zone, ...]:

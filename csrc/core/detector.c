@@ -23,7 +23,7 @@ float lpd_default_min_size(int32_t width, int32_t height) {
 
 static int is_size(float size) { return size == 0 || (size >= LPD_MIN_PLATE && isfinite(size)); }
 
-static lpd_status check_options(const lpd_options *options) {
+lpd_status lpd_options_check(const lpd_options *options) {
     if (!(options->threshold >= 0 && options->threshold <= 1))
         return LPD_ERROR_THRESHOLD;
     if (!is_size(options->min_size) || !is_size(options->max_size) ||
@@ -48,7 +48,8 @@ static int copy_zones(lpd_detector *detector) {
 
 lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lpd_detector **out) {
     lpd_options options = given ? *given : lpd_default_options(model);
-    lpd_status status = model->method->search ? check_options(&options) : LPD_ERROR_NOT_A_LOCATOR;
+    lpd_status status =
+        model->method->search ? lpd_options_check(&options) : LPD_ERROR_NOT_A_LOCATOR;
     *out = NULL;
     if (status)
         return status;
@@ -98,13 +99,12 @@ lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *ima
     return !status && grey && detector->method->needs_colour ? LPD_ERROR_NEEDS_COLOUR : status;
 }
 
-lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image) {
-    const lpd_options *options = &detector->options;
+lpd_scope lpd_scope_of(const lpd_options *options, lpd_box wanted, const lpd_image *image) {
     float width = (float)image->width, height = (float)image->height;
     float longer = max_float(width, height),
           largest = options->max_size ? options->max_size : longer;
     float smallest = min_float(lpd_default_min_size(image->width, image->height), largest);
-    lpd_box wanted = detector->wanted, area = {0, 0, 0, 0};
+    lpd_box area = {0, 0, 0, 0};
     if (wanted.width > 0 && wanted.height > 0) {
         float across = min_float(ZONE_MARGIN * longer, 1.5f * largest), down = across / 2;
         area = (lpd_box){wanted.x * width, wanted.y * height, wanted.width * width,
@@ -132,7 +132,8 @@ lpd_rect lpd_search_area(const lpd_image *image, lpd_box area) {
 }
 
 lpd_box lpd_detector_area(const lpd_detector *detector, const lpd_image *image) {
-    lpd_rect part = lpd_search_area(image, lpd_detector_scope(detector, image).area);
+    lpd_rect part =
+        lpd_search_area(image, lpd_scope_of(&detector->options, detector->wanted, image).area);
     return (lpd_box){(float)part.x, (float)part.y, (float)part.width, (float)part.height};
 }
 
@@ -148,9 +149,8 @@ static void place(const lpd_image *image, lpd_rect part, lpd_plate *plate) {
     *box = (lpd_box){left, top, floorf(box->width * 64) / 64, floorf(box->height * 64) / 64};
 }
 
-int lpd_detector_wants(const lpd_detector *detector, const lpd_image *image, const lpd_scope *scope,
-                       const lpd_plate *plate) {
-    const lpd_options *options = &detector->options;
+int lpd_scope_wants(const lpd_scope *scope, const lpd_options *options, const lpd_image *image,
+                    const lpd_plate *plate) {
     lpd_box box = plate->box;
     float size = lpd_box_size(box);
     float least = max_float(options->min_size, DEFAULT_SIZE_SLACK * scope->min_size);
@@ -198,10 +198,10 @@ lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_
     lpd_status status = lpd_detector_check(detector, image);
     *count = 0;
     if (!status) {
-        lpd_scope scope = lpd_detector_scope(detector, image);
+        lpd_scope scope = lpd_scope_of(&detector->options, detector->wanted, image);
         status = lpd_detector_search(detector, image, &scope, &found);
         for (int32_t i = 0; i < found.count; i++)
-            if (lpd_detector_wants(detector, image, &scope, &found.items[i]))
+            if (lpd_scope_wants(&scope, &detector->options, image, &found.items[i]))
                 found.items[(*count)++] = found.items[i];
     }
     *plates = found.items;

@@ -22,8 +22,9 @@ typedef struct {
 
 /* Whether the detector can search this frame. */
 lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *image);
-/* What lpd_detect searches. */
-lpd_scope lpd_detector_scope(const lpd_detector *detector, const lpd_image *image);
+lpd_status lpd_options_check(const lpd_options *options);
+/* What lpd_detect searches. `wanted` is lpd_zones_bounds. */
+lpd_scope lpd_scope_of(const lpd_options *options, lpd_box wanted, const lpd_image *image);
 /* The pixels that a search of `area` reads; empty if they are too few. */
 lpd_rect lpd_search_area(const lpd_image *image, lpd_box area);
 /* Searches a checked frame. The plates are in the frame's pixels, and last until the next search.
@@ -31,7 +32,7 @@ lpd_rect lpd_search_area(const lpd_image *image, lpd_box area);
 lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
                                const lpd_scope *scope, lpd_plates *found);
 /* Whether a plate is within the scope and the zones: one to report. */
-int lpd_detector_wants(const lpd_detector *detector, const lpd_image *image, const lpd_scope *scope,
-                       const lpd_plate *plate);
+int lpd_scope_wants(const lpd_scope *scope, const lpd_options *options, const lpd_image *image,
+                    const lpd_plate *plate);
 
 #endif

@@ -52,6 +52,11 @@ const char *lpd_status_message(lpd_status status) {
         return "this model reads plates, and one that locates them is needed here";
     case LPD_ERROR_NOT_A_READER:
         return "this model locates plates, and one that reads them is needed here";
+    case LPD_ERROR_TRACKS:
+        return "a tracker follows 1 to " TEXT(LPD_MAX_TRACKS) " plates at a time";
+    case LPD_ERROR_SIGHTING:
+        return "a given plate needs a box, corners around it, a score from 0 to 1, and no text but "
+               "up to " TEXT(LPD_MAX_TEXT) " of A to Z and 0 to 9";
     }
     return "unknown error";
 }

@@ -59,13 +59,20 @@ lpd_point lpd_zone_point(lpd_box box, const lpd_image *frame) {
 
 int lpd_zone_holds(const lpd_zone *zone, lpd_point point) {
     int inside = 0;
-    lpd_point a = zone->points[zone->count - 1];
-    for (int32_t i = 0; i < zone->count; a = zone->points[i++]) {
-        lpd_point b = zone->points[i];
+    for (int32_t i = 0, last = zone->count - 1; i < zone->count; last = i++) {
+        lpd_point a = zone->points[last], b = zone->points[i];
         if ((a.y > point.y) != (b.y > point.y))
             inside ^= point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y);
     }
     return inside;
+}
+
+int32_t lpd_zone_of(const lpd_options *options, const lpd_image *frame, lpd_box box) {
+    lpd_point point = lpd_zone_point(box, frame);
+    for (int32_t i = 0; i < options->zone_count; i++)
+        if (!options->zones[i].exclude && lpd_zone_holds(&options->zones[i], point))
+            return i;
+    return -1;
 }
 
 int lpd_zones_want(const lpd_zone *zones, int32_t count, lpd_point point) {

@@ -1,63 +1,68 @@
-/* Which box is which track's: by course, and failing that by appearance. */
-#include "tracking/tracker.h"
+#include "tracking/association.h"
+
+#include "core/numbers.h"
+#include "tracking/search.h"
 
 /* Joins the nearest pair of an unbroken run and a box in its gate, whatever that looks like. */
-static int match_by_course(lpd_tracker *tracker, uint8_t *taken) {
+static int match_by_course(lpd_tracks *tracks, const lpd_moment *now, const lpd_plates *found,
+                           uint8_t *taken) {
     lpd_track *best = NULL;
     int32_t box = 0;
     float least = INFINITY;
-    EACH_TRACK (track)
-        for (int32_t i = 0; i < tracker->found.count && !track->box; i++) {
-            const lpd_plate *plate = &tracker->boxes[i];
+    EACH_TRACK (track, tracks)
+        for (int32_t i = 0; i < found->count && !track->box; i++) {
+            const lpd_plate *plate = &found->items[i];
             if (taken[i] || !lpd_track_is_unbroken(track) ||
-                lpd_track_cost(track, plate, track->fresh && lpd_is_strong(tracker, plate)) >= 1)
+                lpd_track_cost(track, plate, track->fresh && lpd_is_strong(now, plate)) >= 1)
                 continue;
             /* Of two tracks that want a box, a passage is the likelier. */
-            float rank = lpd_track_cost(track, plate, 0) + !track->event.passage;
+            float rank = lpd_track_cost(track, plate, 0) + (track->state == LPD_TENTATIVE);
             if (rank < least)
                 least = rank, best = track, box = i;
         }
     if (best)
-        taken[box] = 1, best->box = &tracker->boxes[box];
+        taken[box] = 1, best->box = &found->items[box];
     return best != NULL;
 }
 
-static int start_track(lpd_tracker *tracker, const lpd_plate *box) {
+static int start_track(lpd_tracks *tracks, const lpd_moment *now, const lpd_plate *box) {
     int32_t slot = 0;
-    while (slot < LPD_MAX_TRACKS && tracker->tracks[slot].hits)
+    while (slot < tracks->capacity && tracks->items[slot].state != LPD_FREE)
         slot++;
-    if (slot == LPD_MAX_TRACKS)
+    if (slot == tracks->capacity)
         return 0;
-    lpd_track_start(&tracker->tracks[slot], slot, box, tracker->now.time);
-    tracker->end += tracker->end == tracker->tracks + slot;
+    lpd_track_start(&tracks->items[slot], slot, box, now->time);
+    tracks->used = max_int(tracks->used, slot + 1);
     return 1;
 }
 
 /* A tentative track that looks or reads like a lost one was that plate all along. */
-static void match_by_appearance(lpd_tracker *tracker, lpd_track *lost) {
+static void match_by_appearance(lpd_tracks *tracks, const lpd_moment *now, lpd_track *lost) {
     lpd_track *best = NULL;
     float most = 0;
-    EACH_TRACK (track) {
-        if (track->event.passage || !track->box)
+    EACH_TRACK (track, tracks) {
+        if (track->state != LPD_TENTATIVE || !track->box)
             continue;
-        float margin = lpd_tracks_read_alike(tracker, lost, track)
+        float margin = lpd_readings_join(&lost->reading, &track->reading, now)
                            ? INFINITY
-                           : lpd_track_recognise(lost, &tracker->now, track->box);
+                           : lpd_track_recognise(lost, now, track->box);
         if (margin > most)
             most = margin, best = track;
     }
     if (best)
-        lost->box = best->box, best->hits = 0;
+        lost->box = best->box, best->state = LPD_FREE;
 }
 
-void lpd_associate(lpd_tracker *tracker) {
-    uint8_t taken[MOST_BOXES] = {0};
-    while (match_by_course(tracker, taken))
+int32_t lpd_associate(lpd_tracks *tracks, const lpd_moment *now, const lpd_plates *found) {
+    uint8_t taken[LPD_MOST_BOXES] = {0};
+    int32_t unfollowed = 0;
+    while (match_by_course(tracks, now, found, taken))
         continue;
-    for (int32_t i = 0; i < tracker->found.count; i++)
-        if (!taken[i] && lpd_is_strong(tracker, &tracker->boxes[i]))
-            tracker->unfollowed += !start_track(tracker, &tracker->boxes[i]);
-    EACH_TRACK (track)
+    for (int32_t i = 0; i < found->count; i++)
+        if (!taken[i] && lpd_is_strong(now, &found->items[i]))
+            unfollowed += !start_track(tracks, now, &found->items[i]);
+    EACH_TRACK (track, tracks)
         if (!track->box && track->fresh)
-            match_by_appearance(tracker, track);
+            match_by_appearance(tracks, now, track);
+    return unfollowed;
 }

@@ -77,7 +77,7 @@ int32_t lpd_motion_update(lpd_motion *motion, const lpd_image *image) {
     /* This settles at the median difference. */
     motion->noise *= noisy > 0 ? NOISE_DRIFT : 1 / NOISE_DRIFT;
     motion->noise = clamp_float(motion->noise, LEAST_NOISE, MOST_NOISE);
-    return changed;
+    return motion->changed = changed;
 }
 
 lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, const lpd_image *image,
@@ -85,7 +85,7 @@ lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, cons
     lpd_rect area = lpd_search_area(image, scope->area);
     int32_t side = scope->min_size < 24 ? 16 : 32;
     int32_t columns = round_up(area.width, side) / side, rows = round_up(area.height, side) / side;
-    *motion = (lpd_motion){area, side, columns, rows, FIRST_NOISE, motion->cells};
+    *motion = (lpd_motion){area, side, columns, rows, FIRST_NOISE, 0, motion->cells};
     lpd_cell *cells = lpd_reserve(&motion->cells, (size_t)(columns * rows) * sizeof *cells);
     for (int32_t i = 0; cells && i < columns * rows; i++) {
         lpd_box box = cell_box(motion, i % columns, i / columns);
@@ -101,7 +101,7 @@ lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, cons
 lpd_box lpd_motion_region(const lpd_motion *motion, int32_t *row) {
     const lpd_cell *cells = motion->cells.data;
     lpd_box region = {0, 0, 0, 0};
-    for (int32_t end = motion->rows; *row < end; ++*row)
+    for (int32_t end = motion->changed ? motion->rows : 0; *row < end; ++*row)
         for (int32_t x = 0; x < motion->columns; x++)
             if (cells[*row * motion->columns + x].changed) {
                 lpd_box cell = cell_box(motion, x, *row);

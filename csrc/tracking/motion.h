@@ -14,6 +14,7 @@ typedef struct {
     lpd_rect area;
     int32_t side, columns, rows; /* a cell's pixels, and the cells */
     float noise;
+    int32_t changed; /* cells, in this frame */
     lpd_buffer cells;
 } lpd_motion;
 

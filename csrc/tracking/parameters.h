@@ -14,11 +14,13 @@
 #define BLINDING 24.0f             /* this near to black or white, nothing can be seen */
 
 /* Searching. lpd_detect would report a strong box. A weak one only continues a track. */
-#define WEAK_SCORE 0.25f    /* of the threshold */
-#define WEAK_SIZE 0.7f      /* of the smallest size */
-#define SIZE_RANGE 1.5f     /* a missed plate is sought this much smaller and larger */
-#define SAME_BOX 0.5f       /* the shared area over the smaller box's */
-#define VEHICLE_MARGIN 2.5f /* around a plate */
+#define WEAK_SCORE 0.25f         /* of the threshold */
+#define WEAK_SIZE 0.7f           /* of the smallest size */
+#define SIZE_RANGE 1.5f          /* a missed plate is sought this much smaller and larger */
+#define SIZE_SLACK 0.2f          /* by which a given box may be outside the sizes sought */
+#define GIVEN_BOX_THRESHOLD 0.5f /* without a detector or options */
+#define SAME_BOX 0.5f            /* the shared area over the smaller box's */
+#define VEHICLE_MARGIN 2.5f      /* around a plate */
 #define ZONE_SLACK 0.25f
 #define FULL_SEARCH_TIME 4.0f
 
@@ -57,16 +59,6 @@
 #define WAIT_IF_GONE 1.0f
 #define WAIT_IF_LOST 5.0f
 #define WAIT_IF_COVERED 120.0f
-
-/* Reading. */
-#define MOST_READS 4              /* in a frame */
-#define QUICK_READS 40            /* of a track, */
-#define READ_AGAIN_AT_FIRST 0.06f /* which are this far apart */
-#define READ_AGAIN_LATER 0.25f
-#define READ_AGAIN_IF_SURE 0.4f
-#define MOST_REPEATS 2     /* reads of a plate that has not changed */
-#define AGREEING_VIEWS 2   /* for LPD_READ */
-#define PARTING_SCORE 0.9f /* for another text to show that this is another vehicle */
 
 /* Updates. */
 #define BETTER_VIEW 1.05f

@@ -35,12 +35,17 @@ static int is_standing(const lpd_track *track) {
 void lpd_track_start(lpd_track *track, int32_t slot, const lpd_plate *box, double time) {
     lpd_pose pose = lpd_pose_of(box->corners);
     lpd_event event = {.slot = slot, .zone = -1, .first_seen = time};
-    *track = (lpd_track){event, box, .hits = 1, .pose = pose, .origin = pose, .rest = pose};
+    *track = (lpd_track){event,     box,          LPD_TENTATIVE,  LPD_SEEN,
+                         .hits = 1, .pose = pose, .origin = pose, .rest = pose};
+}
+
+int lpd_track_is_there(const lpd_track *track) {
+    return track->sight == LPD_SEEN || track->sight == LPD_COVERED;
 }
 
 int lpd_track_is_unbroken(const lpd_track *track) {
     return track->unseen <=
-           (is_standing(track) || track->state == LPD_GONE ? UNBROKEN_TIME : COASTING_TIME);
+           (is_standing(track) || track->sight == LPD_GONE ? UNBROKEN_TIME : COASTING_TIME);
 }
 
 static lpd_pose predict(const lpd_track *track) {
@@ -83,7 +88,7 @@ float lpd_track_recognise(const lpd_track *track, const lpd_moment *now, const l
     float cost = max_float(lpd_track_cost(track, plate, 1), 1), found = 0;
     float needed = NCC_SAME + NCC_PER_GATE * log2f(cost);
 
-    for (int stretch = -1; stretch <= 1 && needed < 1; stretch++) {
+    for (int stretch = -1; stretch <= 1 && needed < 1 && now->image->data; stretch++) {
         lpd_pose pose = lpd_pose_of(plate->corners);
         pose.across = plus(pose.across, STRETCH * (float)stretch, pose.across);
         found = max_float(found, find_plate(track, now, &pose));
@@ -111,12 +116,14 @@ static void move(lpd_track *track, const lpd_pose *to) {
 }
 
 /* Without a box: seeks the plate by its look, and failing that a reason why it does not show. */
-static lpd_track_state follow(lpd_track *track, const lpd_moment *now) {
+static lpd_sight follow(lpd_track *track, const lpd_moment *now) {
     if (is_standing(track))
         track->pose = track->stand, track->velocity = (lpd_point){0, 0};
     lpd_pose plate = predict(track), ahead = plate;
     if (!lpd_is_watched(now->options, now->image, plate.centre, ZONE_SLACK * lpd_pose_size(&plate)))
         return LPD_GONE;
+    if (!now->image->data)
+        return LPD_LOST;
     if (find_plate(track, now, &plate) >= NCC_FOLLOW)
         return move(track, &plate), LPD_SEEN;
     lpd_scenery scenery = lpd_motion_scenery(now->motion, lpd_track_way(track));
@@ -138,14 +145,16 @@ static lpd_track_state follow(lpd_track *track, const lpd_moment *now) {
 /* Keeps the looks of the track's box. Returns whether it is the best view so far. */
 static int take_looks(lpd_track *track, const lpd_image *image, const lpd_pose *pose) {
     lpd_pose flanks[] = {flank_of(pose, 0), flank_of(pose, 1)};
-    lpd_template_take(&track->last_look, image, pose);
-    for (int side = 0; side < 2; side++)
-        lpd_template_take(&track->flanks[side], image, &flanks[side]);
+    if (image->data) {
+        lpd_template_take(&track->last_look, image, pose);
+        for (int side = 0; side < 2; side++)
+            lpd_template_take(&track->flanks[side], image, &flanks[side]);
+    }
+    float detail = image->data ? lpd_sharpness(image, pose) : lpd_pose_size(pose);
     lpd_box room = lpd_pose_box(pose, 0.1f);
     int whole = room.x > 0 && room.y > 0 && room.x + room.width < (float)image->width &&
                 room.y + room.height < (float)image->height;
-    float quality =
-        (lpd_sharpness(image, pose) + 1) * powf(track->box->score, 8) * (whole ? 1 : 1e-4f);
+    float quality = (detail + 1) * powf(track->box->score, 8) * (whole ? 1 : 1e-4f);
     if (quality < BETTER_VIEW * track->quality)
         return 0;
     track->best = *track->box, track->quality = quality, track->best_look = track->last_look;
@@ -154,20 +163,20 @@ static int take_looks(lpd_track *track, const lpd_image *image, const lpd_pose *
 
 int lpd_track_update(lpd_track *track, const lpd_moment *now) {
     lpd_pose pose = track->box ? lpd_pose_of(track->box->corners) : track->pose;
-    track->still += track->state <= LPD_COVERED ? now->tick : 0;
+    track->still += lpd_track_is_there(track) ? now->tick : 0;
     if (track->box)
-        move(track, &pose), track->state = LPD_SEEN, track->event.plate = *track->box;
-    else if (track->fresh && track->state != LPD_GONE)
-        track->state = track->event.passage ? follow(track, now) : LPD_LOST;
+        move(track, &pose), track->sight = LPD_SEEN, track->event.plate = *track->box;
+    else if (track->fresh && track->sight != LPD_GONE)
+        track->sight = track->state == LPD_CONFIRMED ? follow(track, now) : LPD_LOST;
     track->unseen += now->tick;
-    track->lost = track->state >= LPD_LOST ? track->lost + now->tick : 0;
-    if (track->state == LPD_SEEN)
+    track->lost = lpd_track_is_there(track) ? 0 : track->lost + now->tick;
+    if (track->sight == LPD_SEEN)
         track->unseen = 0, track->event.last_seen = now->time;
     if (track->still >= STANDING_TIME)
         track->stand = track->pose;
     track->has_speed |= track->still >= STOP_TIME;
     /* While nothing changes the video may be frozen, and the plate still under way. */
-    if (track->still >= STOP_TIME && track->fresh && track->state == LPD_SEEN)
+    if (track->still >= STOP_TIME && track->fresh && track->sight == LPD_SEEN)
         track->velocity = (lpd_point){0, 0}, track->gap = 0;
     int partial = is_standing(track) && lpd_pose_size(&pose) < lpd_pose_size(&track->stand);
     return track->box && !partial && take_looks(track, now->image, &pose);

@@ -2,34 +2,20 @@
 #ifndef LPD_TRACKING_TRACK_H
 #define LPD_TRACKING_TRACK_H
 
-#include "text/vote.h"
-#include "tracking/motion.h"
+#include "tracking/reading.h"
 #include "tracking/template.h"
 
-/* The frame in hand. */
-typedef struct {
-    const lpd_image *image;
-    const lpd_options *options;
-    const lpd_motion *motion;
-    double time;
-    float tick; /* since the last frame, up to LONGEST_TICK */
-} lpd_moment;
-
+/* A confirmed track is a passage. */
+typedef enum { LPD_FREE, LPD_TENTATIVE, LPD_CONFIRMED } lpd_track_state;
 /* Covered: something hides it. Gone: the background shows, or it was heading out of the view. */
-typedef enum { LPD_SEEN, LPD_COVERED, LPD_LOST, LPD_GONE } lpd_track_state;
+typedef enum { LPD_SEEN, LPD_COVERED, LPD_LOST, LPD_GONE } lpd_sight;
 
 typedef struct {
-    lpd_vote vote;
-    lpd_text reported;      /* by the last LPD_READ */
-    int32_t count, repeats; /* of reads: in all, and since its place last changed */
-    float since;            /* the last one */
-} lpd_reading;
-
-typedef struct {
-    lpd_event event;      /* what it would report now; its passage is 0 while it is tentative */
+    lpd_event event;      /* what it would report now */
     const lpd_plate *box; /* in this frame, or NULL */
     lpd_track_state state;
-    int32_t hits;      /* strong boxes, up to CONFIRM_HITS; 0 for a free slot */
+    lpd_sight sight;
+    int32_t hits;      /* strong boxes, up to CONFIRM_HITS */
     int32_t fresh;     /* whether this frame can tell anything new of it */
     int32_t has_speed; /* once it has moved or stopped */
     int32_t views, zone;
@@ -45,6 +31,16 @@ typedef struct {
     lpd_reading reading;
 } lpd_track;
 
+typedef struct {
+    lpd_track *items;
+    int32_t used, capacity; /* every slot from `used` on is free */
+    int64_t passages;       /* so far */
+} lpd_tracks;
+
+#define EACH_TRACK(t, all)                                                                         \
+    for (lpd_track *t = (all)->items; t < (all)->items + (all)->used; t++)                         \
+        if (t->state != LPD_FREE)
+
 float lpd_pose_size(const lpd_pose *pose);
 /* In sizes of the smaller, counting a change of size too. */
 float lpd_pose_distance(const lpd_pose *from, const lpd_pose *to);
@@ -52,6 +48,8 @@ float lpd_pose_distance(const lpd_pose *from, const lpd_pose *to);
 lpd_box lpd_pose_box(const lpd_pose *pose, float margin);
 
 void lpd_track_start(lpd_track *track, int32_t slot, const lpd_plate *box, double time);
+/* Seen or covered. */
+int lpd_track_is_there(const lpd_track *track);
 /* Whether its course alone may give it a box. */
 int lpd_track_is_unbroken(const lpd_track *track);
 /* Around its vehicle, from where it was to where it should be. */

@@ -1,13 +1,59 @@
-/* The tracker's calls: its clock, and what it searches in each frame. */
-#include "tracking/tracker.h"
+/* The tracker's calls: its memory, its clock, and the steps of a frame. */
+#include "core/numbers.h"
+#include "core/zones.h"
+#include "tracking/association.h"
+#include "tracking/misses.h"
+#include "tracking/parameters.h"
+#include "tracking/passages.h"
+#include "tracking/search.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { BOXES_OF_A_TRACK = LPD_MOST_BOXES / LPD_MAX_TRACKS, FEWEST_BOXES = 32 };
+
+struct lpd_tracker {
+    lpd_detector *detector; /* or NULL */
+    lpd_options options;
+    lpd_moment now;
+    lpd_motion motion;
+    int32_t width, height; /* 0 before the first frame */
+    int32_t unfollowed;
+    float interval, since_full;
+    lpd_intruder intruder;
+    lpd_tracks tracks;
+    lpd_events events;
+    lpd_plates found;
+    lpd_track memory[]; /* the tracks, then the events, then the boxes */
+};
+
+lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *options, int32_t tracks,
+                                lpd_tracker **out) {
+    lpd_options chosen = detector  ? detector->options
+                         : options ? *options
+                                   : (lpd_options){.threshold = GIVEN_BOX_THRESHOLD};
+    lpd_status status = lpd_options_check(&chosen);
+    *out = NULL;
+    if (status || tracks < 1 || tracks > LPD_MAX_TRACKS)
+        return status ? status : LPD_ERROR_TRACKS;
+    int32_t events = LPD_EVENTS_OF_A_TRACK * tracks + LPD_EVENTS_OF_A_MISS;
+    int32_t boxes = max_int(BOXES_OF_A_TRACK * tracks, FEWEST_BOXES);
+    lpd_tracker *tracker =
+        calloc(1, sizeof *tracker + (size_t)tracks * sizeof(lpd_track) +
+                      (size_t)events * sizeof(lpd_event) + (size_t)boxes * sizeof(lpd_plate));
+    if (!tracker)
+        return LPD_ERROR_MEMORY;
+    tracker->detector = detector, tracker->options = chosen;
+    tracker->now.options = &tracker->options;
+    tracker->tracks = (lpd_tracks){tracker->memory, .capacity = tracks};
+    tracker->events.items = (lpd_event *)(tracker->memory + tracks);
+    tracker->found = (lpd_plates){(lpd_plate *)(tracker->events.items + events), 0, boxes};
+    *out = tracker;
+    return LPD_OK;
+}
 
 lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker) {
-    if (!(*tracker = calloc(1, sizeof **tracker)))
-        return LPD_ERROR_MEMORY;
-    (*tracker)->detector = detector, (*tracker)->end = (*tracker)->tracks;
-    return LPD_OK;
+    return lpd_tracker_new_with(detector, NULL, LPD_MAX_TRACKS, tracker);
 }
 
 void lpd_tracker_free(lpd_tracker *tracker) {
@@ -16,69 +62,20 @@ void lpd_tracker_free(lpd_tracker *tracker) {
     free(tracker);
 }
 
-void lpd_tracker_give_updates(lpd_tracker *tracker, int updates) { tracker->updates = updates; }
+void lpd_tracker_give_updates(lpd_tracker *tracker, int updates) {
+    tracker->events.updates = updates;
+}
+
+void lpd_tracker_read_with(lpd_tracker *tracker, lpd_text_reader *reader) {
+    tracker->now.reader = reader;
+}
+
 int32_t lpd_tracker_unfollowed(const lpd_tracker *tracker) { return tracker->unfollowed; }
 
-static lpd_status search(lpd_tracker *tracker, lpd_box area, float smallest, float largest) {
-    const lpd_moment *now = &tracker->now;
-    const lpd_scope *all = &tracker->scope;
-    lpd_scope scope = {lpd_box_shared(all->area, area),
-                       max_float(smallest, WEAK_SIZE * all->min_size),
-                       min_float(largest, all->max_size), WEAK_SCORE * all->threshold};
-    lpd_plates found;
-    lpd_status status = lpd_detector_search(tracker->detector, now->image, &scope, &found);
-    for (int32_t i = 0; i < found.count; i++) {
-        lpd_pose pose = lpd_pose_of(found.items[i].corners);
-        if (found.items[i].score >= scope.threshold &&
-            lpd_is_watched(now->options, now->image, pose.centre,
-                           ZONE_SLACK * lpd_pose_size(&pose)))
-            lpd_plates_add(&tracker->found, found.items[i]);
-    }
-    return status;
-}
-
-int lpd_is_strong(const lpd_tracker *tracker, const lpd_plate *box) {
-    return box && lpd_detector_wants(tracker->detector, tracker->now.image, &tracker->scope, box);
-}
-
-/* Smaller plates cost three times as much to find, so they are sought only where one should be. */
-static lpd_status search_near(lpd_tracker *tracker, const lpd_track *track) {
-    for (const lpd_plate *box = tracker->boxes; box < tracker->boxes + tracker->found.count; box++)
-        if (lpd_is_strong(tracker, box) && lpd_track_cost(track, box, 0) < 1)
-            return LPD_OK;
-    float size = lpd_pose_size(&track->pose);
-    return search(tracker, lpd_track_way(track), size / SIZE_RANGE, size * SIZE_RANGE);
-}
-
-static lpd_status search_frame(lpd_tracker *tracker, int full) {
-    lpd_motion *motion = &tracker->motion;
-    float least = tracker->scope.min_size;
-    int32_t row = lpd_motion_update(motion, tracker->now.image) ? 0 : motion->rows;
-    tracker->found = (lpd_plates){tracker->boxes, 0, MOST_BOXES};
-    lpd_status status = full ? search(tracker, tracker->scope.area, least, INFINITY) : LPD_OK;
-    for (lpd_box region; !status && (region = lpd_motion_region(motion, &row)).width;) {
-        lpd_intruder_watch(tracker, region);
-        if (!full)
-            status = search(tracker, lpd_box_grown(region, 2 * least, least), least, INFINITY);
-    }
-    EACH_TRACK (track) {
-        /* A repeated frame is no evidence. Yet a new plate may be standing, as at start-up. */
-        float wait = track->event.plate.score > SURE_SCORE ? CONFIRM_TIME : DOUBT_TIME;
-        track->fresh = track->state != LPD_SEEN ||
-                       lpd_motion_touches(motion, lpd_pose_box(&track->pose, 0)) ||
-                       (!track->event.passage && track->since_hit >= wait);
-        track->box = NULL;
-        if (!status && track->fresh && lpd_track_is_unbroken(track))
-            status = search_near(tracker, track);
-    }
-    lpd_plates_merge(&tracker->found, SAME_BOX, LPD_KEEP_BEST);
-    return status;
-}
-
 static void learn_background(lpd_tracker *tracker) {
-    EACH_TRACK (track)
+    EACH_TRACK (track, &tracker->tracks)
         lpd_motion_occupy(&tracker->motion, lpd_pose_box(&track->pose, VEHICLE_MARGIN));
-    if (tracker->intruder.frames)
+    if (tracker->intruder.present)
         lpd_motion_occupy(&tracker->motion, tracker->intruder.extent);
     lpd_motion_learn(&tracker->motion);
 }
@@ -99,56 +96,109 @@ static void set_clock(lpd_tracker *tracker, double time) {
     tracker->now.time = time, tracker->now.tick = tick, tracker->since_full += tracker->interval;
     if (time < last)
         rewind_event(&tracker->intruder.event, last, time);
-    EACH_TRACK (track) {
+    EACH_TRACK (track, &tracker->tracks) {
         track->gap += tracker->interval, track->since_hit += tick, track->age += tick;
         if (time < last)
             rewind_event(&track->event, last, time);
     }
 }
 
-static lpd_status resize(lpd_tracker *tracker, const lpd_image *image) {
-    EACH_TRACK (track)
+static void resize(lpd_tracker *tracker, const lpd_image *image) {
+    const lpd_options *options = &tracker->options;
+    EACH_TRACK (track, &tracker->tracks)
         lpd_track_rescale(track, (float)image->width / (float)tracker->width,
                           (float)image->height / (float)tracker->height);
     tracker->width = image->width, tracker->height = image->height;
-    tracker->intruder.frames = 0, tracker->since_full = FULL_SEARCH_TIME;
-    tracker->scope = lpd_detector_scope(tracker->detector, image);
-    lpd_status status =
-        lpd_motion_start(&tracker->motion, tracker->now.options, image, &tracker->scope);
-    /* The widest search is made once, and ignored, so that no later one needs more memory. */
-    return status ? status : search(tracker, tracker->scope.area, 0, INFINITY);
+    tracker->now.scope =
+        lpd_scope_of(options, lpd_zones_bounds(options->zones, options->zone_count), image);
+    tracker->now.motion = NULL;
+}
+
+/* Finds what has changed. With a new size, and after frames without pixels, it starts afresh. */
+static lpd_status watch_motion(lpd_tracker *tracker) {
+    lpd_moment *now = &tracker->now;
+    if (!now->motion || !now->image->data) {
+        now->motion = NULL, tracker->intruder.present = 0, tracker->since_full = FULL_SEARCH_TIME;
+        if (!now->image->data)
+            return LPD_OK;
+        lpd_status status =
+            lpd_motion_start(&tracker->motion, now->options, now->image, &now->scope);
+        if (status || (status = lpd_search_prepare(now)))
+            return status;
+        now->motion = &tracker->motion;
+    }
+    lpd_motion_update(&tracker->motion, now->image);
+    return LPD_OK;
+}
+
+static lpd_status take_frame(lpd_tracker *tracker, const lpd_image *image, double time) {
+    lpd_moment *now = &tracker->now;
+    if (!isfinite(time))
+        return LPD_ERROR_TIME;
+    now->image = image;
+    set_clock(tracker, time);
+    if (image->width != tracker->width || image->height != tracker->height)
+        resize(tracker, image);
+    lpd_status status = watch_motion(tracker);
+    int full = tracker->since_full >= FULL_SEARCH_TIME;
+    if (status || (status = lpd_search_frame(&tracker->tracks, now, full, &tracker->found)))
+        return tracker->since_full = FULL_SEARCH_TIME, status;
+    tracker->unfollowed = lpd_associate(&tracker->tracks, now, &tracker->found);
+    lpd_passages_update(&tracker->tracks, now, &tracker->events);
+    if (now->motion)
+        lpd_intruder_update(&tracker->intruder, &tracker->tracks, now, &tracker->events);
+    if (now->motion && full)
+        learn_background(tracker), tracker->since_full = 0;
+    return LPD_OK;
+}
+
+/* `status` is that of the call's checks. */
+static lpd_status run(lpd_tracker *tracker, lpd_status status, const lpd_image *image, double time,
+                      const lpd_event **events, int32_t *count) {
+    tracker->events.count = tracker->unfollowed = 0;
+    if (!status)
+        status = take_frame(tracker, image, time);
+    tracker->now.given_count = 0;
+    *events = tracker->events.items, *count = tracker->events.count;
+    return status;
 }
 
 lpd_status lpd_tracker_update(lpd_tracker *tracker, const lpd_image *image, double time,
                               const lpd_event **events, int32_t *count) {
-    const lpd_detector *detector = tracker->detector;
-    *events = tracker->events;
-    *count = tracker->event_count = tracker->unfollowed = 0;
-    lpd_status status = isfinite(time) ? lpd_detector_check(detector, image) : LPD_ERROR_TIME;
-    if (status)
-        return status;
-    tracker->now = (lpd_moment){image, &detector->options, &tracker->motion, tracker->now.time, 0};
-    set_clock(tracker, time);
-    if (image->width != tracker->width || image->height != tracker->height ||
-        !tracker->motion.cells.data)
-        status = resize(tracker, image);
-    int full = tracker->since_full >= FULL_SEARCH_TIME;
-    if (status || (status = search_frame(tracker, full)))
-        return tracker->since_full = FULL_SEARCH_TIME, status;
-    lpd_associate(tracker);
-    if (tracker->reader)
-        lpd_tracks_read(tracker);
-    lpd_passages_update(tracker);
-    if (full)
-        learn_background(tracker), tracker->since_full = 0;
-    *count = tracker->event_count;
-    return LPD_OK;
+    lpd_detector *detector = tracker->now.detector = tracker->detector;
+    lpd_status status = detector ? lpd_detector_check(detector, image) : LPD_ERROR_NOT_A_LOCATOR;
+    return run(tracker, status, image, time, events, count);
+}
+
+static int is_near(float x, float y) { return fabsf(x) + fabsf(y) <= 4 * LPD_MAX_SIDE; }
+
+static int is_sound(const lpd_sighting *sighting) {
+    const lpd_plate *plate = &sighting->plate;
+    const char *text = sighting->text ? sighting->text : "";
+    size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    int sound = length <= LPD_MAX_TEXT && !text[length] && plate->score >= 0 && plate->score <= 1 &&
+                plate->box.width > 0 && plate->box.height > 0 &&
+                is_near(plate->box.x, plate->box.y) && is_near(plate->box.width, plate->box.height);
+    for (int i = 0; i < 4; i++)
+        sound &= is_near(plate->corners[i].x, plate->corners[i].y);
+    return sound && lpd_box_iou(lpd_box_around(plate->corners, 4), plate->box) > 0;
+}
+
+lpd_status lpd_tracker_step(lpd_tracker *tracker, const lpd_image *image, double time,
+                            const lpd_sighting *given, int32_t given_count,
+                            const lpd_event **events, int32_t *count) {
+    lpd_image size = {(const uint8_t *)"", image->width, image->height, .stride = image->width};
+    lpd_status status = lpd_image_check(image->data ? image : &size);
+    for (int32_t i = 0; !status && i < given_count; i++)
+        status = is_sound(&given[i]) ? LPD_OK : LPD_ERROR_SIGHTING;
+    tracker->now.detector = NULL;
+    tracker->now.given = given, tracker->now.given_count = given_count;
+    return run(tracker, status, image, time, events, count);
 }
 
 void lpd_tracker_finish(lpd_tracker *tracker, const lpd_event **events, int32_t *count) {
-    tracker->event_count = tracker->width = 0;
-    EACH_TRACK (track)
-        lpd_passage_end(tracker, track);
-    *events = tracker->events;
-    *count = tracker->event_count;
+    tracker->events.count = tracker->width = 0;
+    EACH_TRACK (track, &tracker->tracks)
+        lpd_passage_end(track, &tracker->now, &tracker->events);
+    *events = tracker->events.items, *count = tracker->events.count;
 }

@@ -8,11 +8,9 @@ from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from ..detector import Detector
 from ..plates import Plate
-from ..zones import Zone
 from .aim import search_everywhere, smallest_size
 from .explain import Search
 
@@ -35,7 +33,7 @@ def why_not_reported(search: Search, pixels: np.ndarray, detector: Detector, arg
     x, y, width, height = region.box
     size, smallest, seen = math.sqrt(width * height), smallest_size(pixels, args), _best(_at(region, scored))
     place = (x + width / 2) / pixels.shape[1], (y + height / 2) / pixels.shape[0]
-    holding = [zone for zone in detector.zones if _holds(zone, *place)]
+    holding = [zone for zone in detector.zones if zone.holds(*place)]
     if excluding := [zone.name for zone in holding if zone.exclude]:
         cause = f"is in the excluded zone {excluding[0]!r}"
     elif not holding and not all(zone.exclude for zone in detector.zones):
@@ -72,10 +70,3 @@ def _shared(region: Plate, plates: list[Plate]) -> tuple[np.ndarray, np.ndarray]
 
 def _at(region: Plate, plates: list[Plate]) -> list[Plate]:
     return list(compress(plates, np.minimum(*_shared(region, plates)) > _SAME_REGION))
-
-
-def _holds(zone: Zone, x: float, y: float) -> bool:
-    """The zone is drawn, much enlarged, on one pixel at that place."""
-    pixel = Image.new("1", (1, 1))
-    ImageDraw.Draw(pixel).polygon([((u - x) * 2**15, (v - y) * 2**15) for u, v in zone.points], 1)
-    return bool(pixel.getpixel((0, 0)))

@@ -1,14 +1,12 @@
-"""Made-up cars to place on a road, and a scripted search for their plates, so that no test leans on a model."""
+"""Made-up cars to place on a road, whose plates are given to the tracker, so that no test leans on a model."""
 
 import functools
-import threading
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import lpd
-from lpd._native import ffi, lib
 
 WIDTH, HEIGHT = 960, 360
 
@@ -20,44 +18,23 @@ class Frame(np.ndarray):
         self.painted = getattr(source, "painted", ())
 
     def plates(self):
-        """The box and score of each plate that can still be made out."""
+        """Each plate that can still be made out."""
         for (x, y), pattern, score in self.painted:
             left, top, (height, width) = max(x, 0), max(y, 0), pattern.shape
             seen = np.asarray(self)[top : max(y + height, 0), left : max(x + width, 0)]
             if seen.size > 0.6 * pattern.size and seen.std() > 6:
                 part = pattern[top - y :, left - x :][: seen.shape[0], : seen.shape[1]]
                 if np.corrcoef(seen.ravel(), part.ravel())[0, 1] > 0.8:
-                    yield (x, y, width, height), score
-
-
-METHOD = ffi.new("lpd_method *")
-MODEL = ffi.new("lpd_model *", {"method": METHOD})
-in_hand = threading.local()
-
-
-@ffi.callback(ffi.typeof(METHOD.search))
-def search(_model, _workspace, request, found):
-    frame, part = in_hand.frame, request.image
-    top, left = divmod(int(ffi.cast("size_t", part.data)) - frame.ctypes.data, frame.strides[0])
-    for (x, y, width, height), score in frame.plates():
-        inside = 0 < x + width / 2 - left < part.width and 0 < y + height / 2 - top < part.height
-        if inside and 0.8 * request.min_size <= (width * height) ** 0.5 <= 1.2 * request.max_size:
-            found.items[found.count] = lib.lpd_plate_from_box((x - left, y - top, width, height), score)
-            found.count += 1
-    return lib.LPD_OK
-
-
-METHOD.search = search
+                    corners = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
+                    yield lpd.Plate((x, y, width, height), corners, 0, score)
 
 
 class ScriptedTracker(lpd.Tracker):
     def __init__(self, crops=False, updates=False, **options):
         super().__init__(lpd.Detector(threshold=0.7, **options), crops=crops, updates=updates)
-        self._workspace[0].model = MODEL
 
     def update(self, frame, time, **options):
-        in_hand.frame = frame
-        return super().update(frame, time, **options)
+        return super().update(frame, time, plates=list(frame.plates()), **options)
 
 
 @functools.cache
