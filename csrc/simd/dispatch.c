@@ -3,47 +3,64 @@
 
 #include <stdlib.h>
 #include <string.h>
-#ifdef LPD_AVXVNNI
+#ifdef LPD_X86
 #include <cpuid.h>
+#include <immintrin.h>
 #endif
 #if defined(LPD_DOTPROD) || (defined(LPD_NEON) && defined(__arm__))
 #include <sys/auxv.h>
 #endif
 
-enum {
-    MOST_TABLES = 6,
-    AVXVNNI_BIT = 1 << 4,
-    ARM32_NEON_BIT = 1 << 12,
-    ARM64_DOTPROD_BIT = 1 << 20
-};
+enum { MOST_TABLES = 6, ARM32_NEON_BIT = 1 << 12, ARM64_DOTPROD_BIT = 1 << 20 };
 
-#ifdef LPD_AVXVNNI
-/* Older clangs can compile these instructions, but have no name to ask for them by. */
-static int has_avxvnni(void) {
+#ifdef LPD_X86
+enum { AVXVNNI_BIT = 1 << 4, AVX512VNNI_BIT = 1 << 11, AVX_STATE = 0x06, AVX512_STATE = 0xe6 };
+
+typedef struct {
     unsigned eax, ebx, ecx, edx;
-    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && eax & AVXVNNI_BIT;
+} cpuid_leaf;
+
+static cpuid_leaf ask(unsigned leaf, unsigned subleaf) {
+    cpuid_leaf answer = {0, 0, 0, 0};
+    __get_cpuid_count(leaf, subleaf, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
+    return answer;
+}
+
+static int has(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+/* Which registers the operating system saves. */
+__attribute__((target("xsave"))) static unsigned saved_state(void) { return (unsigned)_xgetbv(0); }
+
+/* Not __builtin_cpu_supports, which in gcc finds nothing unless Intel or AMD made the processor. */
+static int32_t runnable_x86(const lpd_kernels **tables) {
+    int32_t count = 0;
+    cpuid_leaf basic = ask(1, 0), extended = ask(7, 0);
+    unsigned state = has(basic.ecx, bit_OSXSAVE | bit_AVX) ? saved_state() : 0;
+    int avx2 = has(state, AVX_STATE) && has(extended.ebx, bit_AVX2);
+#ifdef LPD_AVX512
+    if (avx2 && has(state, AVX512_STATE) && has(extended.ecx, AVX512VNNI_BIT) &&
+        has(extended.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512VL))
+        tables[count++] = &lpd_avx512_kernels;
+#endif
+#ifdef LPD_AVXVNNI
+    if (avx2 && extended.eax >= 1 && has(ask(7, 1).eax, AVXVNNI_BIT))
+        tables[count++] = &lpd_avxvnni_kernels;
+#endif
+    if (avx2)
+        tables[count++] = &lpd_avx2_kernels;
+    if (has(basic.ecx, bit_SSSE3))
+        tables[count++] = &lpd_ssse3_kernels;
+    if (has(basic.edx, bit_SSE2))
+        tables[count++] = &lpd_sse2_kernels;
+    return count;
 }
 #endif
 
 /* Fastest first. */
 static int32_t runnable(const lpd_kernels *tables[MOST_TABLES]) {
     int32_t count = 0;
-#ifdef LPD_AVX512
-    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vl"))
-        tables[count++] = &lpd_avx512_kernels;
-#endif
-#ifdef LPD_AVXVNNI
-    if (__builtin_cpu_supports("avx2") && has_avxvnni())
-        tables[count++] = &lpd_avxvnni_kernels;
-#endif
 #ifdef LPD_X86
-    if (__builtin_cpu_supports("avx2"))
-        tables[count++] = &lpd_avx2_kernels;
-    if (__builtin_cpu_supports("ssse3"))
-        tables[count++] = &lpd_ssse3_kernels;
-    if (__builtin_cpu_supports("sse2"))
-        tables[count++] = &lpd_sse2_kernels;
+    count = runnable_x86(tables);
 #endif
 #ifdef LPD_DOTPROD
     if (getauxval(AT_HWCAP) & ARM64_DOTPROD_BIT)

@@ -77,6 +77,20 @@ def test_whole_scenes_give_the_hosts_plates(processor, frames):
     assert plates == expected
 
 
+@pytest.mark.parametrize(
+    ("model", "chosen"),
+    [
+        ("Dhyana", "avx2"),  # Hygon
+        ("Haswell,vendor=CentaurHauls", "avx2"),  # Zhaoxin
+        ("Nehalem,vendor=CentaurHauls", "ssse3"),
+        ("Haswell,xsave=off", "ssse3"),  # a system that does not save the wide registers
+    ],
+)
+def test_an_x86_is_judged_by_its_features_whoever_made_it(model, chosen, frames):
+    program = [BUILD / "programs/bench/repeat", ROOT / "models/cascade.lpd", frames, "640", "480", "0"]
+    assert subprocess.check_output(["qemu-x86_64", "-cpu", model, *program], text=True).split() == [chosen]
+
+
 def test_the_python_build_has_neon_with_clang_for_armv6(tmp_path, monkeypatch):
     monkeypatch.setenv("CC", "clang --target=arm-linux-gnueabihf -march=armv6 -mfpu=vfp")
     sources, (neon,) = build_ffi.core_files(tmp_path)

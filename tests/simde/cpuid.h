@@ -1,4 +1,9 @@
 /* Stands in for the compiler's header: a processor that has every feature. */
-#define __builtin_cpu_supports(feature) 1
+#pragma GCC system_header
+#include_next <cpuid.h>
+#include <immintrin.h>
+
 #define __get_cpuid_count(leaf, subleaf, eax, ebx, ecx, edx)                                       \
-    (*(eax) = *(ebx) = *(ecx) = *(edx) = ~0u)
+    ((void)(leaf), (void)(subleaf), *(eax) = *(ebx) = *(ecx) = *(edx) = ~0u)
+#undef _xgetbv
+#define _xgetbv(index) ~0u
