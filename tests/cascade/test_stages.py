@@ -338,6 +338,24 @@ def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
     assert count(shipped) == 1 < count(replace(shipped, scout_floor=100))
 
 
+def test_a_plate_wins_patience_for_four_more_refusals(shipped, scene):
+    brief = replace(shipped, sieve=None, second_doubt=0, second_votes=0, first_patience=1, patience=256)
+    outlines = observe(lpd.Detector(brief.file()), np.hstack([scene, noise(*scene.shape) // 8])).outlines
+    assert len(outlines["judge kept"]) == 1
+    assert len(outlines["scout rejected"]) + 2 * len(outlines["judge rejected"]) in (5, 6)
+
+
+@pytest.mark.parametrize(("x", "y"), [(1, 1), (-1, 1), (1, -1), (-1, -1)])
+def test_corners_that_are_mirrored_or_upside_down_are_no_plate(shipped, scene, x, y):
+    def sure_of(refiner, x, y):
+        corners = np.multiply([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], (x, y)).ravel()
+        verdict = Filters(0 * refiner.verdict.weights, np.array([10.0]))
+        return replace(refiner, corners=Filters(0 * refiner.corners.weights, corners), verdict=verdict)
+
+    model = replace(shipped, scout=sure_of(shipped.scout, x, y), judge=sure_of(shipped.judge, 1, 1))
+    assert bool(lpd.Detector(model.file()).detect(scene)) == (x == y == 1)
+
+
 def test_a_refiner_that_would_take_too_long_is_refused():
     small = random_refiner(Lens(32, 20, 1, 1))
 
