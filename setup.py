@@ -13,7 +13,7 @@ setup(
     version=".".join(re.findall(r"#define LPD_VERSION_\w+ (\d+)", Path("csrc/lpd.h").read_text())),
     packages=[*find_packages(include=["lpd", "lpd.*"]), "lpd.models"],
     package_dir={"lpd.models": "models"},
-    package_data={"lpd": ["py.typed", "*.pyi"], "lpd.detect": ["sample.jpg"], "lpd.models": ["*.lpd", "*.md"]},
+    package_data={"lpd": ["py.typed", "*.pyi"], "lpd.diagnose": ["sample.jpg"], "lpd.models": ["*.lpd", "*.md"]},
     cffi_modules=["build_ffi.py:ffibuilder"],
     options={"bdist_wheel": TAG},
 )

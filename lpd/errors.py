@@ -1,5 +1,7 @@
 """Everything that lpd raises on purpose."""
 
+import math
+
 
 class Error(Exception):
     """The base of lpd's errors. The message names the cause."""
@@ -31,3 +33,16 @@ class LabelError(Error):
 
 class OutOfMemoryError(Error, MemoryError):
     """An allocation failed. The detector is still usable."""
+
+
+def check_positive(**values: object) -> None:
+    """None stands for an option that was not given."""
+    for name, value in values.items():
+        if value is not None and not (isinstance(value, (int, float)) and 0 < value < math.inf):
+            raise OptionError(f"{name} must be a positive number, not {value!r}")
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or "not enough memory"  # only MemoryError comes without words

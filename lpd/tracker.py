@@ -7,7 +7,7 @@ import threading
 import time as clock
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ _KINDS = {
     lib.LPD_READ: "read",
 }
 _CROWDED = f"more than {lib.LPD_MAX_TRACKS} plates are in view, and some are not followed: narrow the search with zones"
+Cut = Callable[[], np.ndarray]  # gives a crop, afresh on each call
 
 
 class Event(NamedTuple):
@@ -65,7 +66,7 @@ class Tracker:
         lib.lpd_tracker_read_with(self._tracker, self._reader)
         self._events, self._count = ffi.new("const lpd_event **"), ffi.new("int32_t *")
         self._crops, self._run, self._lock = crops, unique_name(), threading.Lock()
-        self._best: dict[int, tuple[np.ndarray | None, Any]] = {}  # each slot's best view: its crop and its tag
+        self._best: dict[int, tuple[Cut | None, Any]] = {}  # each slot's best view: its crop and its tag
 
     @property
     def unfollowed(self) -> int:
@@ -118,22 +119,24 @@ class Tracker:
     def _collect(self, image: Any, tag: Any) -> list[Event]:
         events = []
         for event in self._events[0][0 : self._count[0]]:
-            kind, slot = event.kind, event.slot
+            kind, slot, (plate,) = event.kind, event.slot, copy_plates(ffi.addressof(event, "plate"), 1)
             if kind == lib.LPD_VIEW:
                 wanted = self._crops and slot < lib.LPD_MAX_TRACKS
-                self._best[slot] = straighten(image, event.plate.corners) if wanted else None, tag
+                self._best[slot] = self._keep(image, plate, tag) if wanted else None, tag
             elif kind in (lib.LPD_LEAVE, lib.LPD_MISS):
-                events.append(self._event(event, *self._best.pop(slot, (None, None))))
+                events.append(self._event(event, plate, *self._best.pop(slot, (None, None))))
             elif kind == lib.LPD_ZONE or not self._crops:
-                events.append(self._event(event, None, tag))
+                events.append(self._event(event, plate, None, tag))
             else:
-                best = self._best[slot][0]
-                crop = straighten(image, event.plate.corners) if kind == lib.LPD_ENTER or best is None else best.copy()
-                events.append(self._event(event, crop, tag))
+                best = None if kind == lib.LPD_ENTER else self._best[slot][0]
+                events.append(self._event(event, plate, best or self._keep(image, plate, tag), tag))
         return events
 
-    def _event(self, event: Any, crop: np.ndarray | None, tag: Any) -> Event:
-        (plate,) = copy_plates(ffi.addressof(event, "plate"), 1)
+    def _keep(self, image: Any, plate: Plate, tag: Any) -> Cut:
+        """Cuts the plate out at once, since the caller may fill the frame again."""
+        return straighten(image, ffi.new("lpd_point[4]", plate.corners)).copy
+
+    def _event(self, event: Any, plate: Plate, cut: Cut | None, tag: Any) -> Event:
         return Event(
             _KINDS[event.kind],
             f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",
@@ -143,7 +146,7 @@ class Tracker:
             with_text(plate, event.text) if self._reader or event.text.score else plate,
             event.first_seen,
             event.last_seen,
-            crop,
+            cut() if cut else None,
             tag,
         )
 

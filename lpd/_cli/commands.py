@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import logging
 import os
 import signal
 import sys
@@ -12,8 +13,9 @@ from contextlib import suppress
 from typing import Any, Callable, NoReturn
 
 from .._io.passwords import hide_secrets
-from ..errors import Error, ModelError, OptionError
+from ..errors import Error, ModelError, OptionError, explain
 from ..model import DEFAULT_MODEL, SHIPPED_MODELS
+from . import progress
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +41,19 @@ class _Log(io.FileIO):
         return len(data)
 
 
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        progress.clear()
+        sys.stderr.write(f"lpd: {record.getMessage()}\n")
+
+
+def show_messages() -> None:
+    """Sends what lpd logs to standard error."""
+    logger = logging.getLogger("lpd")
+    logger.handlers, logger.propagate = [_Messages()], False
+    logger.setLevel(logging.INFO)
+
+
 def run(main: Callable[[], int]) -> NoReturn:
     """Exits with what `main` returns, or with a message rather than a traceback."""
     # Python gives None for a stream that was closed, as by `2>&-`.
@@ -47,6 +62,7 @@ def run(main: Callable[[], int]) -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name need not fit the locale
     log = _Log(2, "w", closefd=False) if sys.stderr else _Log(os.devnull, "w")
     sys.stderr = io.TextIOWrapper(log, errors="backslashreplace", line_buffering=True)
+    show_messages()
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata that we do not use
     warnings.showwarning = lambda message, *_, **__: print(f"lpd: warning: {message}", file=sys.stderr)
     try:
@@ -64,9 +80,3 @@ def run(main: Callable[[], int]) -> NoReturn:
     except OSError:  # Python would fail again as it exits, and with a status of its own
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error) or "not enough memory"  # only MemoryError comes without words

@@ -10,6 +10,7 @@ from ..errors import OptionError
 from .passwords import is_address
 
 STANDARD_INPUT = "-"
+OTHER_URL = "no such file, and a URL must start with rtsp://, rtsps://, http:// or https://"
 _PICTURE_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|bmp|gif|tiff?|webp|p[gpn]m|jp2|avif|hei[cf]|hif)", re.IGNORECASE)
 _VIDEO_NAME = r"(?is).*\.(mp4|m4v|mov|mkv|webm|avi|m2?ts|ts|mpe?g|flv|wmv|asf|3gp|ogv|dav|h?26[45]|hevc|mjpe?g|y4m)"
 _VIDEO_START = rb"(?s)....ftyp(?!hei|mif|msf|avi)|\x1aE\xdf\xa3|RIFF....AVI |YUV4MPEG2"

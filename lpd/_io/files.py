@@ -8,7 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Callable
 
+from ..errors import OptionError, explain
+
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+
+
+def make_folder(folder: str | os.PathLike[str]) -> Path:
+    """For a folder that the user named."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OptionError(f"cannot make the folder {explain(error)}") from None
+    return Path(folder)
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
@@ -29,7 +40,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
 
 def write_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
     """Writes `stem + suffix`, or `stem-2 + suffix` and so on if that exists: nothing is ever overwritten."""
-    stem = os.fsencode(stem)[:200].decode(errors="ignore").lstrip(".")  # a name has at most 255 bytes
+    stem = fitted_stem(stem)
 
     def numbered(number: int) -> Path:
         return folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
@@ -45,6 +56,11 @@ def write_new(folder: Path, stem: str, suffix: str, data: bytes) -> Path:
         path.unlink()
         raise
     return path
+
+
+def fitted_stem(stem: str) -> str:
+    """It makes no hidden file, and leaves room for an ending in a name's 255 bytes."""
+    return os.fsencode(stem)[:200].decode(errors="ignore").lstrip(".")
 
 
 def _free_number(is_taken: Callable[[int], bool]) -> int:

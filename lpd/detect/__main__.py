@@ -1,21 +1,31 @@
-"""python -m lpd.detect"""
+"""python -m lpd.detect: turns its arguments into a search and sinks, and gives them the inputs."""
 
 from __future__ import annotations
 
 import argparse
+import sys
 from contextlib import closing
-from functools import partial
 
-from .. import __version__
-from .._cli.commands import explain, run
-from .._cli.progress import counted
-from .._io.addresses import is_video
+from .. import __version__, gate
+from .._cli import progress
+from .._cli.commands import run
+from .._io.addresses import is_device, is_url, is_video
+from .._io.files import make_folder
+from .._io.pipes import resize_pipe
 from ..detector import Detector
-from ..errors import OptionError
-from .arguments import parse_arguments
+from ..diagnose import Diagnosis
+from ..gate.lines import JsonLines
+from ..gate.reports import Report
+from ..gate.sinks import Sink, Sinks
+from .arguments import parse_arguments, source_settings
 from .inputs import Input, list_inputs
-from .output import Output
-from .search import search
+from .search import Search
+
+
+class Console(JsonLines):
+    def put(self, report: Report) -> None:
+        progress.clear()
+        super().put(report)
 
 
 def main() -> int:
@@ -31,32 +41,55 @@ def main() -> int:
     if args.version:
         print(version_line(args.model, detector))
         return 0
-    folders = [
-        folder for folder in (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels) if folder
-    ]
+    folders = list(filter(None, (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels)))
     inputs = list_inputs(args.inputs, folders, args.events)
     for folder in folders:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OptionError(f"cannot make the folder {explain(error)}") from None
-    output, finished = open_output(args), False
-    try:
+        make_folder(folder)
+    events = {"updates": args.updates, "status": args.status} if args.events else None
+    diagnosis = Diagnosis(args.benchmark, args.explain, args.aim)
+    search = Search(detector, args.name, source_settings(args), events, diagnosis, args.at)
+    pictures, outlets = picture_sinks(args), outlet_sinks(args)
+    console, in_parallel = Console(essential=not outlets), args.jobs > 1 and len(inputs) > 1
+    with Sinks([*([] if in_parallel else pictures), *names(args), *outlets, console]) as sinks:
         if not args.inputs:
-            from .benchmark import time_sample
+            from ..diagnose.benchmark import time_sample
 
             for timing in time_sample(detector):
-                output.write(timing)
-        if args.labels:
+                report = Report("sample")
+                report.camera, report.more = args.name, timing
+                sinks.put(report)
+        elif args.labels:
+            from ..labels.picking import FramePicker
             from .labelling import draft_labels
 
-            draft_labels(inputs, args, output)
+            draft_labels(inputs, FramePicker(args.labels, args.model, args.threshold, args.min_size), search, sinks)
+        elif in_parallel:
+            search_at_once(inputs, search, pictures, args.jobs, sinks, console)
         else:
-            (search_at_once if args.jobs > 1 and len(inputs) > 1 else search_in_turn)(inputs, detector, args, output)
-        finished = True
-    finally:
-        output.close(hurry=not finished)
-    return int(output.failed and not output.has_no_reader)
+            search_in_turn(inputs, search, sinks, console)
+    return int(sinks.failed and not console.has_no_reader)
+
+
+def names(args: argparse.Namespace) -> list[Sink]:
+    """Adds `known` to the lines of plates that are listed."""
+    from ..gate.sinks import Turn
+    from .allow_list import AllowList
+
+    class Names(Sink):
+        turn = Turn.ACT
+
+        def put(self, report: Report) -> None:
+            allowed.refresh()
+            for plate in report.plates if isinstance(report, gate.PlatesReport) else ():
+                plate.known = allowed.name_of(plate.text or "")  # type: ignore[attr-defined]
+            if isinstance(report, gate.PassageReport) and report.kind == "read":
+                name = allowed.name_of(report.event.plate.text or "")
+                report.more.update({"known": name} if name else {})
+
+    if not args.allow:
+        return []
+    allowed = AllowList(args.allow)
+    return [Names()]
 
 
 def version_line(model: str, detector: Detector) -> str:
@@ -67,44 +100,60 @@ def version_line(model: str, detector: Detector) -> str:
     return f"lpd {__version__}; instruction set {detector.isa}; model {model} ({about})"
 
 
-def open_output(args: argparse.Namespace) -> Output:
-    allowed = None
-    if args.allow:
-        from .allow_list import AllowList
+def picture_sinks(args: argparse.Namespace) -> list[Sink]:
+    folders = {"crops": args.crops, "drawings": args.draw, "snapshots": args.snapshots}
+    return [gate.Pictures(**folders, keep=args.keep, keep_days=args.keep_days)] if any(folders.values()) else []
 
-        allowed = AllowList(args.allow)
+
+def outlet_sinks(args: argparse.Namespace) -> list[Sink]:
+    """Those that reach beyond this run."""
     if args.ca:
         from .._io.network import tls_context
 
         tls_context(args.ca)  # a bad file is a usage error
-    if not args.publish or args.aim:  # aiming with a running gate's arguments must not announce it offline
-        return Output(args.name, allowed=allowed)
-    from .publish import Publisher
+    if args.aim:  # aiming with a running gate's arguments must not announce it offline
+        return []
+    return [
+        gate.Mqtt(url, args.name, ca=args.ca) if url.lower().startswith("mqtt") else gate.Webhook(url, ca=args.ca)
+        for url in args.publish or ()
+    ]
 
-    return Output(args.name, [Publisher(url, args.name, args.ca) for url in args.publish], allowed)
 
-
-def search_in_turn(inputs: list[Input], detector: Detector, args: argparse.Namespace, output: Output) -> None:
-    for source in counted(inputs, "pictures"):
+def search_in_turn(inputs: list[Input], search: Search, sinks: Sinks, console: Console) -> None:
+    for source in progress.counted(inputs, "pictures"):
         if not source.error and is_video(source.name):
-            from .video import serve_video  # pictures need not wait for it to load
-
-            serve_video(source.name, detector, args, output)
+            serve_video(source, search, sinks, console)
         else:
-            search(detector, args, source, output.write)
-        if output.has_no_reader:
+            search(source, sinks)
+        if console.has_no_reader:
             return
 
 
-def search_at_once(inputs: list[Input], detector: Detector, args: argparse.Namespace, output: Output) -> None:
-    from .jobs import search_in_parallel
+def serve_video(source: Input, search: Search, sinks: Sinks, console: Console) -> None:
+    """A signal closes the open passages before it ends the command."""
+    from ..gate.service import Service
 
-    with closing(search_in_parallel(partial(search, detector, args), inputs, args.jobs)) as results:
-        for _, records in zip(counted(inputs, "pictures"), results):
-            for record in records:
-                output.write(record)
-            if output.has_no_reader:
+    if (is_url(source.name) or is_device(source.name) or search.settings.get("live")) and not search.events:
+        resize_pipe(sys.stdout.fileno(), 4096)  # lines that wait in a pipe are delay too
+    with Service() as service:
+        search(source, sinks, lambda: service.must_stop() or console.has_no_reader)
+    service.exit_if_stopped()
+
+
+def search_at_once(
+    inputs: list[Input], search: Search, pictures: list[Sink], jobs: int, sinks: Sinks, console: Console
+) -> None:
+    from ..gate.service import Service
+    from .jobs import Work, search_in_parallel
+
+    work = Work(search, pictures, sinks.wants_crops)
+    with Service() as service, closing(search_in_parallel(work, inputs, jobs, service.must_stop)) as results:
+        for _, reports in zip(progress.counted(inputs, "pictures"), results):
+            for report in reports:
+                sinks.put(report)
+            if console.has_no_reader:
                 return
+    service.exit_if_stopped(is_success=any(is_video(source.name) for source in inputs))
 
 
 if __name__ == "__main__":

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import argparse
-import math
 import re
 import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from .._cli.commands import add_model_options
 from .._io.addresses import STANDARD_INPUT, check_escaped, is_device, is_url, is_video
 from .._io.passwords import hide_secrets, shown
-from ..errors import OptionError
-from ..frames import FORMATS
+from ..errors import OptionError, check_positive
 from ..zones import Zone
 from .argument_files import expand
 
+_SOURCE_SETTINGS = "live", "raw", "fps", "aspect", "decoder", "options", "ca", "insecure"
 _NOT_WITH_LABELS = ("zones", "max_size", "draw", "crops", "explain", "aim", "benchmark", "publish", "read", "reader")
 
 
@@ -83,7 +82,16 @@ def parse_arguments() -> argparse.Namespace:
     args.options = dict(args.options)
     if conflict := find_conflict(args):
         parser.error(conflict)
+    if settings := source_settings(args):
+        from ..video.source import make_source
+
+        make_source(STANDARD_INPUT if args.inputs == [STANDARD_INPUT] else "", **settings)  # before any input is done
     return args
+
+
+def source_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """Those of the options for reading video that were given."""
+    return {key: value for key in _SOURCE_SETTINGS if (value := getattr(args, key))}
 
 
 def find_conflict(args: argparse.Namespace) -> str | None:
@@ -93,8 +101,6 @@ def find_conflict(args: argparse.Namespace) -> str | None:
         return "--benchmark is for pictures; with --events, a camera's status lines give its frame rate"
     if len(args.inputs) > 1 and any(is_url(name) or is_device(name) for name in args.inputs):
         return "a camera never ends, so it must be the only input: run one lpd for each"
-    if (args.raw or args.live) and args.inputs != [STANDARD_INPUT]:
-        return "--raw and --live describe standard input: give - as the only input"
     if args.at and not (args.aim or args.explain):
         return "--at chooses the frame for --aim or --explain"
     if args.labels and (args.events or any(getattr(args, key) for key in _NOT_WITH_LABELS)):
@@ -120,9 +126,8 @@ def add_video_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--keep",
         type=positive,
-        default=1000,
         metavar="MB",
-        help="the most to keep in each folder of a video's pictures; lpd's oldest go first (default %(default)s)",
+        help="the most to keep in each folder of saved pictures; lpd's oldest go first (default for video: 1000)",
     )
     add("--keep-days", type=positive, metavar="D", help="delete those pictures when they are this old")
 
@@ -153,8 +158,7 @@ def folder(text: str) -> Path:
 
 
 def positive(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise ValueError
+    check_positive(value=float(text))  # argparse takes its error for a bad value
     return float(text)
 
 
@@ -195,8 +199,8 @@ def parse_destination(text: str) -> str:
 
 def parse_raw(text: str) -> tuple[str, int, int, float]:
     parts = re.fullmatch(r"(\w+):(\d+)x(\d+)(?:@(.+))?", text)
-    if not parts or parts[1] not in FORMATS:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like i420:1280x720@25, with one of {', '.join(FORMATS)}")
+    if not parts:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like i420:1280x720@25")
     return parts[1], int(parts[2]), int(parts[3]), positive(parts[4] or "25")
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .._io.addresses import STANDARD_INPUT, is_picture_name, is_video_name
+from .._io.addresses import OTHER_URL, STANDARD_INPUT, is_other_url, is_picture_name, is_video_name
 from .._io.files import files_under
+from .._io.passwords import shown
+
+_log = logging.getLogger(__name__)
 
 
 class Input(NamedTuple):
@@ -22,8 +25,10 @@ def list_inputs(inputs: Iterable[str], outputs: Iterable[Path], events: bool) ->
     outputs = [folder.resolve() for folder in outputs]
     sources = []
     for name in inputs:
-        is_folder = name != STANDARD_INPUT and os.path.isdir(name)
-        sources += _list_folder(name, outputs, events) if is_folder else [Input(name)]
+        if name != STANDARD_INPUT and os.path.isdir(name):
+            sources += _list_folder(name, outputs, events)
+        else:
+            sources.append(Input(shown(name), OTHER_URL) if is_other_url(name) else Input(name))
     return sources
 
 
@@ -45,8 +50,8 @@ def _list_folder(name: str, outputs: list[Path], events: bool) -> list[Input]:
             videos.append(Input(str(path)))
     if videos and pictures:
         left, kind, advice = (pictures, "picture", "") if events else (videos, "video", ": name them, or give --events")
-        print(f"lpd: {len(left)} {kind}(s) not searched, such as {left[0].name}{advice}", file=sys.stderr)
+        _log.warning("%d %s(s) not searched, such as %s%s", len(left), kind, left[0].name, advice)
     for output in sorted(met):
-        print(f"lpd: {output}: not searched, since results are saved there", file=sys.stderr)
+        _log.warning("%s: not searched, since results are saved there", output)
     found = (videos or pictures) if events else (pictures or videos)
     return found + unreadable or [Input(name, "the folder holds no pictures or videos")]

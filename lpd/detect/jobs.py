@@ -6,35 +6,54 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from itertools import groupby
-from typing import Any, Callable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+from itertools import groupby, islice
+from typing import Any, Callable, NamedTuple
 
+from .._cli.commands import show_messages
 from .._io.addresses import is_video_name
 from ..errors import Error
+from ..gate.reports import Report
+from ..gate.sinks import Sink, Sinks
 from .inputs import Input
-from .output import Record, Write
+from .search import Search
 
-Search = Callable[[Input, Write], None]
 _BATCH = 8  # pictures for one trip to a worker
 _AHEAD = 4  # batches for each worker, which bounds the lines that wait for their turn
-_search: Search
+_LAST_WAIT = 10  # seconds for workers that were told to stop
 
 
-def search_in_parallel(search: Search, inputs: Sequence[Input], jobs: int) -> Generator[list[Record], None, None]:
-    """Each input's lines."""
+class Work(NamedTuple):
+    search: Search
+    pictures: list[Sink]  # a worker saves its own, since pixels are not sent back
+    wants_crops: bool  # whether encoded crops are
+
+
+_work: Work
+_stopping: Any
+
+
+def search_in_parallel(
+    work: Work, inputs: Sequence[Input], jobs: int, stop: Callable[[], object]
+) -> Generator[list[Report], None, None]:
+    """Each input's reports. Once `stop()` is true, the workers close their open passages and give what they have."""
     batches = list(_batches(inputs, max(1, min(_BATCH, len(inputs) // (_AHEAD * jobs)))))
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_start_worker, initargs=(search,))
-    pending: deque[Any] = deque()
+    stopping, deadline = multiprocessing.RawValue("b"), float("inf")
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_start_worker, initargs=(work, stopping))
+    submitted = (pool.submit(_search_batch, batch) for batch in batches)
     try:
-        for batch in batches:
-            pending.append(pool.submit(_search_batch, batch))
-            if len(pending) > _AHEAD * jobs:
-                yield from pending.popleft().result()
+        pending: deque[Future[list[list[Report]]]] = deque(islice(submitted, _AHEAD * jobs))
         while pending:
-            yield from pending.popleft().result()
+            if stop() and not stopping.value:
+                stopping.value, deadline = True, time.monotonic() + _LAST_WAIT
+            if wait([pending[0]], 0.1).done:
+                pending.extend(islice(submitted, 0 if stopping.value else 1))
+                yield from pending.popleft().result()
+            elif time.monotonic() > deadline:
+                pending.popleft()
     except BrokenExecutor:
         raise Error("a worker was killed, perhaps for want of memory: give fewer --jobs") from None
     finally:
@@ -49,10 +68,12 @@ def _batches(inputs: Sequence[Input], size: int) -> Iterator[list[Input]]:
         yield from (run[start : start + step] for start in range(0, len(run), step))
 
 
-def _start_worker(search: Search) -> None:
-    global _search
-    _search = search
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(work: Work, stopping: Any) -> None:
+    global _work, _stopping
+    _work, _stopping = work, stopping
+    show_messages()
+    for number in signal.SIGINT, signal.SIGTERM:  # a terminal and systemd send them to every process
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(multiprocessing.parent_process(),), daemon=True).start()
 
 
@@ -61,8 +82,21 @@ def _exit_with(parent: Any) -> None:
     os._exit(1)
 
 
-def _search_batch(batch: list[Input]) -> list[list[Record]]:
-    lines: list[list[Record]] = [[] for _ in batch]
-    for source, own in zip(batch, lines):
-        _search(source, own.append)
-    return lines
+class _Collector(Sink):
+    def __init__(self) -> None:
+        self.reports: list[Report] = []
+        self.wants_crops = _work.wants_crops
+
+    def put(self, report: Report) -> None:
+        self.reports.append(report)
+        report.detach(with_png=self.wants_crops)
+
+
+def _search_batch(batch: list[Input]) -> list[list[Report]]:
+    results = []
+    for source in batch:
+        if not _stopping.value:
+            collector = _Collector()
+            _work.search(source, Sinks([*_work.pictures, collector], logs=False), lambda: _stopping.value)
+            results.append(collector.reports)
+    return results

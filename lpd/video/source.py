@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from .._io.addresses import OTHER_URL, STANDARD_INPUT, is_other_url
+from ..errors import OptionError, check_positive
+from ..frames import FORMATS
 
 STALL = 5.0  # seconds without a frame, after which a camera is down
 BURST = 20.0  # the same for HLS, which arrives a segment at a time
@@ -21,6 +26,20 @@ class Source(NamedTuple):
     options: Mapping[str, str] | None = None
     ca: str | None = None
     insecure: bool = False
+
+
+def make_source(name: str | os.PathLike[str], **settings: Any) -> Source:
+    """A source from a user's values, checked."""
+    source = Source(os.fspath(name), **settings)
+    if is_other_url(source.name):
+        raise OptionError(OTHER_URL)
+    if (source.raw or source.live) and source.name != STANDARD_INPUT:
+        raise OptionError("raw and live describe standard input: give - as the only input")
+    if source.raw and (len(source.raw) != 4 or source.raw[0] not in FORMATS):
+        raise OptionError(f"raw takes a format, a width, a height and a rate. The formats are {', '.join(FORMATS)}")
+    check_positive(fps=source.fps, aspect=source.aspect, rate=source.raw[3] if source.raw else None)
+    options = {key: str(value) for key, value in (source.options or {}).items()}
+    return source._replace(options=options, ca=os.fspath(source.ca) if source.ca else None)
 
 
 class Stream:

@@ -6,15 +6,17 @@ import math
 import os
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
+from functools import partial
 from typing import Any, Callable
 
-from .._io.addresses import STANDARD_INPUT, is_other_url
+import numpy as np
+
 from ..detector import Detector
-from ..errors import OptionError
-from ..frames import FORMATS
+from ..errors import check_positive
+from ..plates import Plate
 from ..tracker import Event, Tracker
 from .frames import CameraEvent, Frame, Frames
-from .source import Source
+from .source import make_source
 
 LONGEST_OUTAGE = 60.0  # seconds; after a shorter one, a car that is still waiting keeps its passage
 
@@ -43,45 +45,44 @@ def watch(
     passages leave and the iteration ends. With `snapshots`, a passage event's `tag` is its whole frame.
     The other arguments are those of `Tracker`, and the options of `python -m lpd.detect`.
     """
-    name, texts = os.fspath(source), {key: str(value) for key, value in (options or {}).items()}
-    if is_other_url(name):
-        raise OptionError("no such file, and a URL must start with rtsp://, rtsps://, http:// or https://")
-    if (raw or live) and name != STANDARD_INPUT:
-        raise OptionError('raw and live describe standard input: give "-" as the source')
-    if raw and (len(raw) != 4 or raw[0] not in FORMATS):
-        raise OptionError(f"raw is (format, width, height, rate), with one of {', '.join(FORMATS)}")
-    for key, value in {"fps": fps, "status": status, "aspect": aspect, "raw's rate": raw and raw[3]}.items():
-        if value is not None and not (isinstance(value, (int, float)) and 0 < value < math.inf):
-            raise OptionError(f"{key} must be a positive number, not {value!r}")
+    check_positive(status=status)
+    reading = {"live": live, "raw": raw, "fps": fps, "aspect": aspect, "decoder": decoder, "options": options}
+    settings = make_source(source, **reading, ca=ca, insecure=insecure)
     passages = Passages(detector, crops, updates, status)
-    settings = Source(name, live, raw, fps, aspect, decoder, texts, os.fspath(ca) if ca else None, insecure)
 
     def events() -> Generator[Event | CameraEvent, None, None]:
         with closing(Frames(settings, stop)) as frames:
-            for event in passages.follow(frames):
-                if isinstance(event, Event):  # a list of events must not hold the decoder's frames
-                    yield event._replace(tag=event.tag.picture.pixels().copy() if snapshots else None)
-                elif isinstance(event, CameraEvent):
-                    yield event
+            for item in passages.follow(frames):
+                if isinstance(item, CameraEvent):
+                    yield item
+                elif isinstance(item, list):  # a user's list of events must not hold the decoder's frames
+                    yield from (e._replace(tag=e.tag.picture.pixels().copy() if snapshots else None) for e in item)
 
     return events()
 
 
+class _FrameTracker(Tracker):
+    """Its tags are frames that last, so a crop is cut only when an event needs it, and the search needs only luma."""
+
+    def _keep(self, image: Any, plate: Plate, tag: Frame) -> Callable[[], np.ndarray]:
+        return partial(tag.picture.crop, plate)
+
+
 class Passages:
     def __init__(self, detector: Detector | None, crops: bool, updates: bool, status: float) -> None:
-        self._tracker = Tracker(detector, updates=updates)
-        self._colour, self._crops, self._status = bool(detector and detector.needs_colour), crops, status
+        self._tracker = _FrameTracker(detector, crops=crops, updates=updates)
+        self._colour, self._status = bool(detector and detector.needs_colour), status
 
-    def follow(self, frames: Frames) -> Iterator[Event | CameraEvent | Frame]:
-        """Each frame, and then its events, whose `tag` is a Frame."""
+    def follow(self, frames: Frames) -> Iterator[Frame | list[Event] | CameraEvent]:
+        """Each frame, and then its events if it has any, whose `tag` is a Frame."""
         try:
             yield from self._follow(frames)
         except Exception:
-            yield from self._cropped(self._tracker.finish())
+            yield self._tracker.finish()
             raise
-        yield from self._cropped(self._tracker.finish())
+        yield self._tracker.finish()
 
-    def _follow(self, frames: Frames) -> Iterator[Event | CameraEvent | Frame]:
+    def _follow(self, frames: Frames) -> Iterator[Frame | list[Event] | CameraEvent]:
         feed = frames.feed
         time, searched, delay, last_status, down_since = 0.0, 0, 0.0, feed.clock(), math.inf
         for item in frames:
@@ -89,21 +90,15 @@ class Passages:
                 yield item
                 events = self._tracker.update(time=item.time, tag=item, **item.picture.searched(self._colour))
                 time, searched, delay = item.time, searched + 1, max(delay, feed.clock() - item.arrival)
-                yield from self._cropped(events)
+                if events:
+                    yield events
             elif item:
                 down_since = item.time if item.cause else math.inf
                 yield item
             now = feed.clock()
             if now - down_since > LONGEST_OUTAGE:
-                yield from self._cropped(self._tracker.finish())
+                yield self._tracker.finish()
             if now - last_status >= self._status:
                 time, delay, up = (now, delay, bool(frames.up)) if feed.live else (time, 0, frames.up is not False)
                 yield CameraEvent("status", time, up, None, searched / (now - last_status), frames.dropped, delay)
                 searched, delay, last_status = 0, 0.0, now
-
-    def _cropped(self, events: list[Event]) -> Iterator[Event]:
-        """Crops are cut from the tagged frames, so that the search needs only luma."""
-        for event in events:
-            frame: Any = event.tag
-            has_crop = self._crops and event.kind not in ("zone", "miss")
-            yield event._replace(crop=frame.picture.crop(event.plate)) if has_crop else event

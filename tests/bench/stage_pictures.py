@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import lpd
-from lpd.detect.explain import draw_stages, observe
+from lpd.diagnose.explain import draw_stages, observe
 from lpd.train.render import draw_plate, draw_road, park, paste, random_style
 from lpd.train.render.scene import rectangle
 from lpd.train.render.styles import BLUE, WHITE

@@ -7,7 +7,7 @@ import numpy as np
 import lpd
 from lpd._io.pictures import read_picture
 from lpd._native import ffi, lib
-from lpd.detect.explain import observe
+from lpd.diagnose.explain import observe
 from lpd.evaluate import iou
 from lpd.model import read_model
 from lpd.train.records import HEADER_BYTES

@@ -9,7 +9,7 @@ from PIL import Image
 
 import lpd
 from lpd._native import ffi, lib
-from lpd.detect.explain import observe
+from lpd.diagnose.explain import observe
 from lpd.frames import image_view
 from lpd.model import read_model
 from lpd.train import boosting

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 import lpd
 from lpd._native import ffi, lib
-from lpd.detect.explain import observe
+from lpd.diagnose.explain import observe
 from lpd.evaluate import evaluate, iou
 from lpd.labels import read_folder
 from lpd.model import read_model

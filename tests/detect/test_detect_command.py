@@ -10,8 +10,8 @@ from PIL import Image
 
 import lpd
 from lpd._io.files import write_new
-from lpd.detect.output import plate_record
 from lpd.evaluate import iou
+from lpd.gate.reports import plate_line
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_line_holds_what_python_gives(command, save, scene):
 
 def test_rounding_keeps_a_box_inside_the_picture():
     for x in np.arange(0, 5, 1 / 64).tolist():
-        left, _, width, _ = plate_record(lpd.Plate((x, 0, 641 - x, 9), (), 0, 1))["box"]
+        left, _, width, _ = plate_line(lpd.Plate((x, 0, 641 - x, 9), (), 0, 1))["box"]
         assert left + width == 641
 
 
@@ -90,6 +90,18 @@ def test_outputs_overwrite_nothing(command, save, scene_box, tmp_path):
     assert [(tmp_path / name).read_bytes() for name in names] == before
     with Image.open(tmp_path / crops[0]) as crop:
         assert crop.width == pytest.approx(scene_box[2], rel=0.2)
+
+
+def test_pictures_are_kept_to_a_limit_that_is_given(command, save, tmp_path):
+    save("car.jpg")
+    save("out/mine.png")
+    lines, _ = command(*["car.jpg"] * 12, "--crops", "out", "--keep", 0.06)
+    crops = [tmp_path / line["plates"][0]["crop"] for line in lines]
+    assert len(set(crops)) == 12 and crops[-1].exists() and (tmp_path / "out/mine.png").exists()
+    assert 0 < sum(crop.stat().st_size for crop in crops if crop.exists()) <= 60_000 < 12 * crops[-1].stat().st_size
+    os.utime(crops[-1], (0, 0))
+    command("car.jpg", "--crops", "out", "--keep-days", 1)
+    assert not crops[-1].exists()
 
 
 def test_a_second_run_does_not_search_the_first_one_s_results(command, save):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import pytest
 from PIL import Image
 
 import lpd
-from lpd.detect.explain import draw_stages, observe
-from lpd.detect.reasons import why_not_reported
+from lpd.diagnose.explain import draw_stages, observe
+from lpd.diagnose.reasons import why_not_reported
 from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS
 from lpd.train.cascade.model import Cascade
@@ -108,8 +107,7 @@ def test_the_command_numbers_the_pictures_and_never_overwrites(model, python, tm
 
 def why(pixels, model="cascade", edit=lambda search: search, **options):
     detector = lpd.Detector(model, **options)
-    args = Namespace(model=model, min_size=options.get("min_size"), max_size=options.get("max_size"))
-    return why_not_reported(edit(observe(detector, pixels)), pixels, detector, args)
+    return why_not_reported(edit(observe(detector, pixels)), pixels, detector)
 
 
 def names_the_plate(line, box):

@@ -10,7 +10,8 @@ import pytest
 from live.servers import PASSWORD, Broker, Lines
 from PIL import Image
 
-from lpd.detect import mqtt, publish
+from lpd import gate
+from lpd.gate import mqtt, publish
 
 
 def receiver(serve, posts, status=lambda: 204):
@@ -113,20 +114,20 @@ def test_a_refused_line_is_reported_and_the_next_sent(lpd, serve, traffic, statu
     assert [line["event"] for line, _ in posts] == ["leave", "enter", "leave"] and process.returncode == 1
 
 
-def test_a_full_queue_loses_its_oldest_lines_and_says_so(serve, monkeypatch, capsys):
-    monkeypatch.setattr(publish, "MOST_WAITING", 100)
+def test_a_full_queue_loses_its_oldest_lines_and_says_so(serve, monkeypatch, caplog):
+    monkeypatch.setattr(publish, "MOST_WAITING", 180)
     monkeypatch.setenv("no_proxy", "*")
     posts, asked, awake = [], threading.Event(), threading.Event()
-    publisher = publish.Publisher(receiver(serve, posts, lambda: asked.set() or (awake.wait(30) and 204)), None, None)
+    publisher = gate.Webhook(receiver(serve, posts, lambda: asked.set() or (awake.wait(30) and 204)))
     for number in range(10, 60):
-        publisher.put({"n": number})  # 9 bytes
+        publisher.put(gate.Report(str(number)))  # 16 bytes
         asked.wait(30)
     awake.set()
     publisher.close(hurry=False)
-    assert [line["n"] for line, _ in posts] == [
+    assert [int(line["source"]) for line, _ in posts] == [
         10,
         *range(49, 60),
-    ] and "38 line(s) were lost" in capsys.readouterr().err
+    ] and "38 line(s) were lost" in caplog.text
 
 
 def test_a_full_disk_under_both_outputs_loses_no_published_line(lpd, serve, traffic):

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 
 import lpd
 from lpd._native import ffi, lib
-from lpd.detect.explain import observe
+from lpd.diagnose.explain import observe
 from lpd.evaluate import evaluate, iou
 from lpd.frames import image_view
 from lpd.labels import read_folder

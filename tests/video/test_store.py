@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lpd.detect.store import Store
+from lpd.gate.store import Store
 
 
 def test_the_store_keeps_to_its_cap_and_deletes_only_its_own(tmp_path):

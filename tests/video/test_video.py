@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import clips
@@ -168,6 +169,24 @@ def test_sigterm_closes_open_passages(car):
         process.send_signal(signal.SIGTERM)
         assert process.wait(10) == 0 and not process.stderr.read()
         assert json.loads(process.stdout.read())["event"] == "leave"
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_sigterm_gives_the_lines_of_every_job(car, tmp_path, send):
+    pipes = [tmp_path / f"{name}.y4m" for name in "ab"]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    command = [sys.executable, "-m", "lpd.detect", *pipes, "--events", "--jobs", "2", "--crops", tmp_path / "crops"]
+    with subprocess.Popen(command, stdout=-1, cwd=Path(lpd.__file__).parents[1], start_new_session=True) as process:
+        with open(pipes[0], "wb", 0) as first, open(pipes[1], "wb", 0) as second:
+            first.write(y4m([car] * 60))
+            second.write(y4m([car] * 60))
+            while len(list(tmp_path.glob("crops/*.png"))) < 2 and process.poll() is None:
+                time.sleep(0.05)
+            send(process.pid, signal.SIGTERM)
+            lines = map(json.loads, process.communicate(timeout=60)[0].splitlines())
+        passages = [(Path(line["source"]).stem, line["event"]) for line in lines if "track" in line]
+        assert passages == [("a", "enter"), ("a", "leave"), ("b", "enter"), ("b", "leave")] and not process.returncode
 
 
 def test_pictures_load_no_video_module(python, scene, tmp_path):

@@ -8,7 +8,7 @@ import av.filter
 import clips
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 import lpd
 from lpd.video.demuxer import Demuxer
@@ -37,6 +37,21 @@ def test_it_gives_the_command_s_events(detect, clip, detector, scene_box):
         assert (
             np.abs(event.crop.astype(int) - lpd.crop(event.tag, event.plate, size=event.crop.shape[1::-1])).mean() < 1
         )
+
+
+def test_a_stop_has_the_best_view_however_it_is_asked_for(detect, scene, tmp_path):
+    blurred = np.asarray(Image.fromarray(scene).filter(ImageFilter.GaussianBlur(1.5)))
+    frames, tracker = [scene] * 4 + [blurred] * 16, lpd.Tracker(crops=True, updates=True)
+    clip = clips.write(tmp_path / "a.mp4", frames, options={"crf": "5"})
+    (line,) = (line for line in detect(clip, "--updates", "--crops", "crops") if line["event"] == "stop")
+    events = [event for number, frame in enumerate(frames) for event in tracker.update(frame, number / 10)]
+    events += lpd.watch(clip, crops=True, updates=True)
+    crops = [np.asarray(Image.open(tmp_path / line["crop"])), *(e.crop for e in events if e.kind == "stop")]
+
+    def sharpness(crop):
+        return np.abs(np.diff(crop.astype(int), axis=1)).mean()
+
+    assert len(crops) == 3 and min(map(sharpness, crops)) > 1.3 * sharpness(lpd.crop(blurred, line["corners"]))
 
 
 def test_by_default_events_hold_no_pixels(clip):

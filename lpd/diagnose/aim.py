@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import argparse
 import math
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -13,39 +13,41 @@ from .._io.encoding import encode
 from .._io.files import write_new
 from .._native import lib
 from ..detector import Detector
+from ..gate.reports import Line, plate_line
 from ..plates import Plate
-from .output import Record, plate_record
 
 _MARGIN = 1.25  # of the smallest size, so that a plate a little farther off is still found
 _SMALLEST_SHOWN = 12
 _PLATE_SHAPE = 520 / 110  # a European one
 
 
-def smallest_size(pixels: np.ndarray, args: argparse.Namespace) -> float:
-    return float(args.min_size or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0]))
+def size_limits(pixels: np.ndarray, detector: Detector) -> tuple[float, float]:
+    """The smallest plate and the largest that the detector reports in this frame."""
+    smallest = detector._numbers["min_size"] or lib.lpd_default_min_size(pixels.shape[1], pixels.shape[0])
+    return float(smallest), float(detector._numbers["max_size"] or math.inf)
 
 
-def search_everywhere(pixels: np.ndarray, args: argparse.Namespace, threshold: float) -> list[Plate]:
+def search_everywhere(pixels: np.ndarray, detector: Detector, threshold: float) -> list[Plate]:
     """The plates of any size in the whole frame, which shows those too that the options leave out."""
-    smallest = min(smallest_size(pixels, args), _SMALLEST_SHOWN)
-    return Detector(args.model, threshold=threshold, min_size=smallest).detect(pixels)
+    smallest = min(size_limits(pixels, detector)[0], _SMALLEST_SHOWN)
+    return Detector(detector._data, threshold=threshold, min_size=smallest).detect(pixels)
 
 
-def save_aim(stem: str, pixels: np.ndarray, detector: Detector, args: argparse.Namespace) -> Record:
-    needed, plates = smallest_size(pixels, args), search_everywhere(pixels, args, detector.threshold)
+def save_aim(folder: Path, stem: str, pixels: np.ndarray, detector: Detector) -> Line:
+    (needed, largest), plates = size_limits(pixels, detector), search_everywhere(pixels, detector, detector.threshold)
     image, sizes = _with_grid(draw_plates(pixels, [], detector.zones)), []
     for plate in plates:
         size = math.sqrt(plate.box[2] * plate.box[3])
         verdict, colour = ("good", GREEN) if size >= _MARGIN * needed else ("barely enough", YELLOW)
-        if not needed <= size <= (args.max_size or math.inf):
+        if not needed <= size <= largest:
             verdict, colour = "too small" if size < needed else "too large", RED
         outline(image, plate.corners, colour, f"{size:.0f} px of {needed:.0f}: {verdict}")
-        sizes.append({"box": plate_record(plate)["box"], "size": round(size, 1), "verdict": verdict})
+        sizes.append({"box": plate_line(plate)["box"], "size": round(size, 1), "verdict": verdict})
     left, bottom = 0.11 * image.width, 0.98 * image.height
     right, top = left + needed * math.sqrt(_PLATE_SHAPE), bottom - needed / math.sqrt(_PLATE_SHAPE)
     outline(image, [(left, top), (right, top), (right, bottom), (left, bottom)], "white", f"smallest: {needed:.0f} px")
     return {
-        "aim": str(write_new(args.aim, stem, "-aim.jpg", encode(image, ".jpg"))),
+        "aim": str(write_new(folder, stem, "-aim.jpg", encode(image, ".jpg"))),
         "min_size": needed,
         "sizes": sizes,
     }

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import base64
 import json
-import sys
+import logging
 import threading
 import time
 from collections import deque
 from contextlib import suppress
 from typing import NamedTuple, Protocol
-from urllib.error import HTTPError
 
-from .._io.network import FAILURES, Client, describe
+from .._io.network import FAILURES, describe
 from .._io.passwords import hide_secrets, origin
-from .output import CROP_BYTES, Record
+from .reports import PassageReport, Report
+from .sinks import Sink
 
 MOST_WAITING = 8_000_000  # bytes
 PATIENCE = 5.0  # seconds for an answer, and for the queue to move at the end
 _RETRY = 1.0  # seconds
-_TRY_AGAIN = 401, 403, 404, 408, 425, 429  # like the 500s, they are not about the line
+_log = logging.getLogger(__name__)
 
 
 class Message(NamedTuple):
@@ -39,33 +38,13 @@ class Channel(Protocol):
     def close(self) -> None: ...
 
 
-class Webhook:
-    def __init__(self, url: str, ca: str | None) -> None:
-        self._client = Client(url, ca, False, 2 * PATIENCE, posts=True)
-
-    def send(self, message: Message | None) -> None:
-        try:
-            if message:
-                self._client.open(self._client.url, {"Content-Type": "application/json"}, message.body).close()
-        except HTTPError as error:
-            if error.code >= 500 or error.code in _TRY_AGAIN:
-                raise
-            raise Refusal(describe(error)) from None
-
-    def close(self) -> None:
-        pass
-
-
-class Publisher:
+class Publisher(Sink):
     """Messages go one at a time, in order, until each is acknowledged. When too many wait, the oldest are lost."""
 
-    def __init__(self, url: str, camera: str | None, ca: str | None) -> None:
-        if url.lower().startswith("mqtt"):
-            from .mqtt import Broker
+    wants_crops = True
 
-            self._channel: Channel = Broker(url, camera, ca)
-        else:
-            self._channel = Webhook(url, ca)
+    def __init__(self, url: str, channel: Channel) -> None:
+        self._channel = channel
         self._url, self.lost, self._trouble, self._is_losing = url, 0, "", False
         self._waiting: deque[Message] = deque()
         self._sending: Message | None = None
@@ -73,9 +52,12 @@ class Publisher:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def put(self, record: Record) -> None:
-        body = json.dumps(record, default=lambda crop: base64.b64encode(crop).decode()).encode()
-        message = Message(record.get("event", "plates"), body, record.get(CROP_BYTES, b""))
+    def counts(self) -> dict[str, int]:
+        return {"unpublished": self.lost}
+
+    def put(self, report: Report) -> None:
+        crop = report.crops[0].png if isinstance(report, PassageReport) and report.crops else b""
+        message = Message(report.kind, json.dumps(report.line(with_png=True)).encode(), crop)
         with self._changed:
             self._waiting.append(message)
             self._bytes += _size(message)
@@ -86,7 +68,7 @@ class Publisher:
                     self._say("too many lines are waiting, so the oldest are lost")
             self._changed.notify()
 
-    def close(self, hurry: bool) -> None:
+    def close(self, hurry: bool = False) -> None:
         """Waits for as long as the queue moves, or in a hurry for PATIENCE in all."""
         with self._changed:
             self._closed = True
@@ -98,6 +80,7 @@ class Publisher:
                 break
         self.lost += len(self._waiting) + bool(self._sending)
         if self.lost:
+            self.failed = True
             self._say(f"{self.lost} line(s) were lost")
 
     def _run(self) -> None:
@@ -134,7 +117,7 @@ class Publisher:
             self._say(trouble or "publishing again")
 
     def _say(self, text: str) -> None:
-        sys.stderr.write(f"lpd: {origin(self._url)}: {hide_secrets(text, self._url)}\n")
+        _log.warning("%s: %s", origin(self._url), hide_secrets(text, self._url))
 
 
 def _size(message: Message) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import math
 from collections.abc import Iterable
 from itertools import compress
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..detector import Detector
 from ..plates import Plate
-from .aim import search_everywhere, smallest_size
+from .aim import search_everywhere, size_limits
 from .explain import Search
 
 _FAINTEST = 0.05  # the least score of a region that is worth a word
@@ -20,26 +19,27 @@ _SCORED = "judge rejected", "judge kept", "candidates", "merged"
 _SAME_REGION, _SAME_PLATE = 0.25, 0.5  # shared area: of the larger box, and of the smaller
 
 
-def why_not_reported(search: Search, pixels: np.ndarray, detector: Detector, args: argparse.Namespace) -> str:
+def why_not_reported(search: Search, pixels: np.ndarray, detector: Detector) -> str:
     """The search cannot tell of what it never saw, so a second one, without zones or sizes, looks for that."""
     stages = {name: [_moved(plate, *search.origin) for plate in plates] for name, plates in search.outlines.items()}
     scored = [plate for name in _SCORED for plate in stages.get(name, ()) if plate.score >= _FAINTEST]
-    regions = scored + search_everywhere(pixels, args, min(_FAINTEST, detector.threshold))
+    regions = scored + search_everywhere(pixels, detector, min(_FAINTEST, detector.threshold))
     region = _best(region for region in regions if np.all(np.maximum(*_shared(region, search.plates)) < _SAME_PLATE))
     other = "other " * bool(search.plates)
     if not region:
         return f"no {other}region scores {_FAINTEST} or more: any {other}plate was never proposed, or rejected outright"
 
     x, y, width, height = region.box
-    size, smallest, seen = math.sqrt(width * height), smallest_size(pixels, args), _best(_at(region, scored))
+    size, seen = math.sqrt(width * height), _best(_at(region, scored))
+    smallest, largest = size_limits(pixels, detector)
     place = (x + width / 2) / pixels.shape[1], (y + height / 2) / pixels.shape[0]
     holding = [zone for zone in detector.zones if zone.holds(*place)]
     if excluding := [zone.name for zone in holding if zone.exclude]:
         cause = f"is in the excluded zone {excluding[0]!r}"
     elif not holding and not all(zone.exclude for zone in detector.zones):
         cause = "is outside the zones"
-    elif size > (args.max_size or math.inf):
-        cause = f"is too large: {math.ceil(size)} px, over {args.max_size:g}"
+    elif size > largest:
+        cause = f"is too large: {math.ceil(size)} px, over {largest:g}"
     elif size < smallest:
         cause = f"is too small: {math.floor(size)} px, under {smallest:g}"
     elif seen and seen.score < detector.threshold:

@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from .._io.network import tls_context
 from ..errors import OptionError
-from .output import slug
-from .publish import PATIENCE, Message
+from .names import slug
+from .publish import PATIENCE, Message, Publisher
 
 try:
     from paho.mqtt import client as paho
@@ -20,6 +20,11 @@ except ModuleNotFoundError:
     ) from None
 
 _KEEP_ALIVE = 20  # seconds; after one and a half times this, the broker sends the last will
+
+
+class Mqtt(Publisher):
+    def __init__(self, url: str, camera: str | None = None, *, ca: str | None = None) -> None:
+        super().__init__(url, Broker(url, camera, ca))
 
 
 class Broker:

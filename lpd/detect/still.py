@@ -1,0 +1,65 @@
+"""The command's work on one picture: a file, or a video's frame for --aim or --explain."""
+
+from __future__ import annotations
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from .._io.encoding import encode
+from .._io.picture_file import PictureFile
+from ..crops import crop
+from ..detector import Detector
+from ..diagnose import Diagnosis
+from ..errors import Error, explain
+from ..gate.reports import PlatesReport, Shot
+from ..plates import Plate
+
+_log = logging.getLogger(__name__)
+
+
+class Still(NamedTuple):
+    content: PictureFile | np.ndarray
+
+    def search(self, detector: Detector) -> tuple[list[Plate], np.ndarray]:
+        """The plates, and the pixels that were searched."""
+        if isinstance(self.content, PictureFile):
+            return detector._detect_file(self.content)
+        return detector.detect(self.content), self.content
+
+    def pixels(self) -> np.ndarray:
+        return self.content.pixels() if isinstance(self.content, PictureFile) else self.content
+
+    def crop(self, plate: Plate) -> np.ndarray:
+        return crop(self.pixels(), plate)
+
+    def png(self, crop: np.ndarray) -> bytes:
+        return encode(crop, ".png")
+
+
+def search_still(source: str, still: Still, stem: str, detector: Detector, wanted: Diagnosis) -> PlatesReport:
+    """If only a diagnosis fails, the report has both the plates and the error."""
+    plates, searched = still.search(detector)
+    report = PlatesReport(source, Shot(still, searched.shape[1], searched.shape[0], detector.zones, stem), plates)
+    try:
+        if wanted.benchmark:
+            from ..diagnose.benchmark import timings
+
+            report.more.update(timings(detector, searched))
+        if wanted.explain:
+            from ..diagnose.explain import observe, save_stages
+            from ..diagnose.reasons import why_not_reported
+
+            search = observe(detector, searched)
+            why = report.more["why"] = why_not_reported(search, searched, detector)
+            _log.info("%s: %s", source, why)
+            stages = save_stages(wanted.explain, stem, still.pixels(), search, detector.zones)
+            report.more["stages"] = [str(path) for path in stages]
+        if wanted.aim:
+            from ..diagnose.aim import save_aim
+
+            report.more.update(save_aim(wanted.aim, stem, still.pixels(), detector))
+    except (Error, OSError, MemoryError) as error:
+        report.error = explain(error)
+    return report

@@ -1,0 +1,47 @@
+"""A gate service: a `Camera` gives reports, and sinks print, save, publish or act on them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .camera import Camera
+    from .lines import JsonLines
+    from .mqtt import Mqtt
+    from .pictures import Pictures
+    from .reports import CameraReport, PassageReport, PlatesReport, Report
+    from .sinks import Sink, Sinks
+    from .webhook import Webhook
+
+__all__ = [
+    "Camera",
+    "CameraReport",
+    "JsonLines",
+    "Mqtt",
+    "PassageReport",
+    "Pictures",
+    "PlatesReport",
+    "Report",
+    "Sink",
+    "Sinks",
+    "Webhook",
+]
+_MODULES = {
+    "Camera": "camera",
+    "CameraReport": "reports",
+    "JsonLines": "lines",
+    "Mqtt": "mqtt",
+    "PassageReport": "reports",
+    "Pictures": "pictures",
+    "PlatesReport": "reports",
+    "Report": "reports",
+    "Sink": "sinks",
+    "Sinks": "sinks",
+    "Webhook": "webhook",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each part loads when it is named, since a small box has no memory for libraries that it does not use."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
