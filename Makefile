@@ -5,6 +5,7 @@
 # make lib      static and shared C libraries, and the C example
 # make install  those, the header, the models and pkg-config files, under DESTDIR and PREFIX
 # make cross    the libraries for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
+# make check-mcu  runs the core on an emulated Cortex-M55 and M7, and prints what it costs
 # make fuzz     fuzzes the readers and the core, each for FUZZ_SECONDS
 # make figures  measures the two papers' methods; needs LPD_DATA
 # make bench    times every stage, model, format and interface
@@ -13,6 +14,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= build
 CFLAGS ?= -O3 -fno-asynchronous-unwind-tables
+PIC ?= -fPIC
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 FUZZ_SECONDS ?= 600
@@ -56,18 +58,18 @@ demo: $(VENV)/lpd.done
 	$(BIN)/python -m lpd.detect $(BUILD)/demo/scene.jpg --draw $(BUILD)/demo/drawn --crops $(BUILD)/demo/crops
 
 test: $(VENV)/lpd.done $(VENV)/test.done
-	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross \
+	$(BIN)/python -m pytest --ignore tests/train --ignore tests/live --ignore tests/cross --ignore tests/mcu \
 		--ignore tests/install/test_python_package.py
 
 check: lint check-c check-valgrind check-train check-live
-	$(MAKE) -j2 check-cross check-install
+	$(MAKE) -j2 check-cross check-install check-mcu
 	$(MAKE) fuzz FUZZ_SECONDS=10
 
 lint: $(VENV)/lint.done $(VENV)/train.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(shell find csrc docs tests -name '*.[ch]')
+	$(BIN)/clang-format --dry-run --Werror $(shell find csrc docs examples tests -name '*.[ch]')
 
 check-c: $(C_CHECKS)
 	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS) > $$check.txt; done
@@ -143,7 +145,7 @@ CHECK_OBJECTS := $(SOURCES:%.c=$(BUILD)/sanitised/%.o)
 
 $(OBJECTS): $(BUILD)/release/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -fPIC -c $< -o $@
+	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) $(PIC) -c $< -o $@
 
 $(BUILD)/release/csrc/simd/neon.o: FILE_FLAGS = $(shell $(CC) -Icsrc $(CPPFLAGS) $(CFLAGS) -E -dM csrc/simd/tables.h \
 	| sed -n 's/.*LPD_NEON_FLAGS "\(.*\)"/\1/p')
@@ -184,7 +186,7 @@ $(BUILD)/models/%.c: models/%.lpd
 	  echo '};'; echo 'const size_t lpd_$*_model_size = sizeof lpd_$*_model;'; } > $@
 
 $(MODEL_OBJECTS): %.o: %.c
-	$(CC) $(CFLAGS) -fPIC -c $< -o $@
+	$(CC) $(CFLAGS) $(PIC) -c $< -o $@
 
 $(BUILD)/liblpd-models.a: $(MODEL_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
@@ -196,6 +198,30 @@ $(BUILD)/lpd_models.h: $(MODELS)
 	  printf 'extern const unsigned char lpd_%s_model[];\n' $(MODEL_NAMES); \
 	  printf 'extern const size_t lpd_%s_model_size;\n' $(MODEL_NAMES); \
 	  printf '#ifdef __cplusplus\n}\n#endif\n'; } > $@
+
+# Microcontrollers. Each program is built for the host too, to compare with.
+
+MCUS := cortex-m55 cortex-m7
+MCU_CFLAGS := -O3 -Werror -ffunction-sections -fdata-sections
+MCU_PROGRAMS := $(addprefix $(BUILD)/mcu/,kernels stages)
+.PHONY: check-mcu mcu-programs $(MCUS)
+
+check-mcu: $(MCUS) mcu-programs $(VENV)/lpd.done $(VENV)/test.done
+	LPD_BUILD=$(BUILD) $(BIN)/python -m pytest -s tests/mcu
+
+$(MCUS):
+	$(MAKE) mcu-programs BUILD=$(BUILD)/$@ CC='arm-none-eabi-gcc -mcpu=$@ -mfloat-abi=hard' AR=arm-none-eabi-ar \
+		CFLAGS='$(MCU_CFLAGS)' PIC= START=examples/firmware/mps2.c \
+		LDFLAGS='--specs=rdimon.specs -nostartfiles -Texamples/firmware/mps2.ld -Wl,--gc-sections'
+
+mcu-programs: $(MCU_PROGRAMS)
+
+$(BUILD)/mcu/kernels: tests/c/kernels.c
+$(BUILD)/mcu/stages: tests/mcu/stages.c
+$(MCU_PROGRAMS): $(START) $(wildcard tests/*/*.h examples/firmware/*.ld) $(BUILD)/lpd_models.h $(BUILD)/liblpd.a \
+		$(BUILD)/liblpd-models.a
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) -Itests/c -I$(BUILD) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) -lm -o $@
 
 # Installing. The folders reach the shell as variables, so their names may hold spaces and quotes.
 

@@ -1,5 +1,7 @@
 #include "ml/filters.h"
 
+#include "simd/tables.h"
+
 #include <string.h>
 
 /* With these, an output stays within 32 bits. */
@@ -32,12 +34,12 @@ void lpd_filters_read(lpd_filters *filters, lpd_reader *reader, int32_t inputs) 
     float *scales = lpd_reader_allocate(reader, count * sizeof *scales);
     *filters = (lpd_filters){outputs, inputs / LPD_FILTER_GROUP, weights, biases, scales};
     for (int32_t i = 0; i < outputs && !reader->status; i++, stored += inputs) {
-        int32_t lane = i % LPD_FILTER_BLOCK;
+        int32_t lane = LPD_INTERLEAVED_WEIGHTS ? i % LPD_FILTER_BLOCK : 0;
+        int32_t spread = LPD_INTERLEAVED_WEIGHTS ? LPD_FILTER_BLOCK : 1;
         for (int32_t at = 0; at < inputs; at += LPD_FILTER_GROUP)
             lpd_require(reader, sums_fit(stored + at));
         for (int32_t at = 0; at < inputs; at += 4)
-            memcpy(weights + (i - lane) * inputs + at * LPD_FILTER_BLOCK + 4 * lane, stored + at,
-                   4);
+            memcpy(weights + (i - lane) * inputs + at * spread + 4 * lane, stored + at, 4);
         biases[i] = lpd_read_int(reader, -MAX_BIAS, MAX_BIAS);
         scales[i] = lpd_read_float(reader, -MAX_SCALE, MAX_SCALE);
     }

@@ -72,6 +72,12 @@ static int32_t runnable(const lpd_kernels *tables[MOST_TABLES]) {
 #endif
         tables[count++] = &lpd_neon_kernels;
 #endif
+#ifdef LPD_HELIUM
+    tables[count++] = &lpd_helium_kernels;
+#endif
+#ifdef LPD_DSP
+    tables[count++] = &lpd_dsp_kernels;
+#endif
     tables[count++] = &lpd_scalar_kernels;
     return count;
 }

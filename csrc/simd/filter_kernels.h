@@ -1,6 +1,6 @@
 /* The int8 arithmetic of the refiner and the SVM. */
 
-enum { GROUP_BYTES = LPD_FILTER_BLOCK * LPD_FILTER_GROUP, HALF_TILE = (TILE + 1) / 2 };
+enum { HALF_TILE = (TILE + 1) / 2 };
 
 KERNEL void normalise(uint8_t *pixels, int32_t count) {
     const uint8_t *middle = pixels + count / 4;
@@ -23,22 +23,14 @@ KERNEL void normalise(uint8_t *pixels, int32_t count) {
 /* Unless these loops are unrolled early, GCC keeps a tile's sums in memory. */
 #define EACH_OF_TILE(i, tile) UNROLLED for (int i = 0; i < (tile); i++)
 
-/* One block of filters on `tile` input vectors, which share each load of the weights.
- * Without `group_at`, a vector's groups follow each other. */
-OP void dot_tile(const lpd_filters *filters, int32_t output, const uint8_t *const *in,
-                 const int32_t *group_at, lpd_span groups, int tile, sums *out) {
-    const int8_t *packed = filters->weights +
-                           (ptrdiff_t)output * filters->groups * LPD_FILTER_GROUP +
-                           groups.first * GROUP_BYTES;
-    EACH_OF_TILE (i, tile)
-        out[i] = sums_start(filters->biases + output);
-    for (ptrdiff_t group = groups.first; group < groups.end; group++, packed += GROUP_BYTES) {
-        weights w = load_weights(packed);
-        ptrdiff_t at = group_at ? group_at[group] : group * LPD_FILTER_GROUP;
-        EACH_OF_TILE (i, tile)
-            out[i] = dot16(out[i], in[i] + at, w);
-    }
-}
+/* Either file gives dot_tile, which runs up to SPAN blocks of filters on `tile` input vectors. The
+ * vectors share each load of the weights. Without `group_at`, a vector's groups follow each other.
+ * The sums of block b and vector i go to out[b * tile + i]. */
+#ifdef DOT_WIDTH
+#include "word_dots.h"
+#else
+#include "vector_dots.h"
+#endif
 
 OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, lpd_span groups,
                       int32_t first, int tile, const uint8_t *in, uint8_t *out) {
@@ -46,12 +38,16 @@ OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, lpd_span
     const int32_t *targets = taps->targets + first;
     for (int i = 0; i < tile; i++)
         sources[i] = in + taps->sources[first + i];
-    for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
-        sums dots[TILE];
-        dot_tile(filters, output, sources, taps->groups, groups, tile, dots);
-        EACH_OF_TILE (i, tile)
-            store_activations(out + targets[i] + output, dots[i], filters->scales + output,
-                              taps->magnitudes);
+    for (int32_t output = 0; output < filters->outputs; output += SPAN * LPD_FILTER_BLOCK) {
+        int blocks = SPAN > 1 ? min_int((filters->outputs - output) / LPD_FILTER_BLOCK, SPAN) : 1;
+        sums dots[SPAN * TILE];
+        dot_tile(filters, output, blocks, sources, taps->groups, groups, tile, dots);
+        for (int block = 0; block < blocks; block++) {
+            int32_t at = output + block * LPD_FILTER_BLOCK;
+            EACH_OF_TILE (i, tile)
+                store_activations(out + targets[i] + at, dots[block * tile + i],
+                                  filters->scales + at, taps->magnitudes);
+        }
     }
 }
 
@@ -75,7 +71,7 @@ KERNEL void convolve(const lpd_filters *shared, const lpd_taps *shared_taps, con
 KERNEL void project(const lpd_filters *filters, const uint8_t *in, float *out) {
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots;
-        dot_tile(filters, output, &in, NULL, (lpd_span){0, filters->groups}, 1, &dots);
+        dot_tile(filters, output, 1, &in, NULL, (lpd_span){0, filters->groups}, 1, &dots);
         store_floats(out + output, dots, filters->scales + output);
     }
 }
@@ -90,7 +86,7 @@ OP void power_tile(const lpd_filters *filters, int32_t degree, const uint8_t *in
     for (int32_t output = 0; output < filters->outputs; output += LPD_FILTER_BLOCK) {
         sums dots[TILE];
         float terms[TILE * LPD_FILTER_BLOCK];
-        dot_tile(filters, output, sources, NULL, (lpd_span){0, filters->groups}, tile, dots);
+        dot_tile(filters, output, 1, sources, NULL, (lpd_span){0, filters->groups}, tile, dots);
         for (int i = 0; i < tile; i++)
             store_floats(terms + i * LPD_FILTER_BLOCK, dots[i], filters->scales + output);
         /* Flat loops: GCC unrolls nested ones first, and then leaves them scalar. */

@@ -50,11 +50,13 @@ typedef struct {
     const uint32_t *features; /* two for each test */
 } lpd_ferns;
 
-/* Int8 filters over inputs of 0 to 127. Output i is scales[i] * (dot product + biases[i]). */
+/* Int8 filters over inputs of 0 to 127. Output i is scales[i] * (dot product + biases[i]).
+ * The weights are a row for each output, as in a model file. With LPD_INTERLEAVED_WEIGHTS they are
+ * [block][group][4 quads][8 outputs][4 inputs], aligned to 8 bytes. */
 typedef struct {
-    int32_t outputs;       /* a multiple of LPD_FILTER_BLOCK */
-    int32_t groups;        /* of LPD_FILTER_GROUP inputs */
-    const int8_t *weights; /* [block][group][4 quads][8 outputs][4 inputs], aligned to 8 bytes */
+    int32_t outputs; /* a multiple of LPD_FILTER_BLOCK */
+    int32_t groups;  /* of LPD_FILTER_GROUP inputs */
+    const int8_t *weights;
     const int32_t *biases;
     const float *scales;
 } lpd_filters;

@@ -1,8 +1,6 @@
 /* The one-lane vector operations. They define what every other instruction set must compute. */
 #include "tables.h"
 
-#include <math.h>
-
 /* It runs where there are no vectors, so the compiler's own vectorising only triples its size. */
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("no-tree-vectorize")
@@ -12,7 +10,10 @@
 #define NAME "scalar"
 #define TARGET
 #define LANES 1
-#define TILE 1
+#define TILE 3
+#define DOT_WIDTH 1
+#define DOT_SHIFT 0
+#define DOT_FILTERS 2
 #include "inline.h"
 
 /* LANES bytes. A mask is 255 for yes and 0 for no. */
@@ -57,42 +58,12 @@ OP void tally_store(uint16_t *p, tally t, int16_t less, bytes unwanted) {
     *p = unwanted ? 0 : (uint16_t)(t - less);
 }
 
-/* The running dot products of a block of eight filters, and that block's weights for one group. */
-typedef struct {
-    int32_t lane[8];
-} sums;
-typedef const int8_t *weights;
+typedef uint8_t inputs;
+typedef int8_t factors;
 
-OP weights load_weights(const int8_t *p) { return p; }
+OP inputs load_inputs(const uint8_t *p) { return *p; }
+OP factors load_factors(const int8_t *p) { return *p; }
+OP int32_t dot(int32_t sum, inputs in, factors w) { return sum + in * w; }
 
-OP sums sums_start(const int32_t biases[8]) {
-    sums s;
-    memcpy(s.lane, biases, sizeof s.lane);
-    return s;
-}
-
-OP sums dot16(sums s, const uint8_t in[16], weights w) {
-    for (int quad = 0; quad < 16; quad += 4)
-        for (int lane = 0; lane < 8; lane++, w += 4)
-            s.lane[lane] +=
-                in[quad] * w[0] + in[quad + 1] * w[1] + in[quad + 2] * w[2] + in[quad + 3] * w[3];
-    return s;
-}
-
-OP void store_floats(float out[8], sums s, const float scales[8]) {
-    for (int lane = 0; lane < 8; lane++) {
-        float sum = (float)s.lane[lane];
-        out[lane] = sum * scales[lane];
-    }
-}
-
-OP void store_activations(uint8_t out[8], sums s, const float scales[8], int magnitudes) {
-    float scaled[8];
-    store_floats(scaled, s, scales);
-    for (int lane = 0; lane < 8; lane++) {
-        float v = magnitudes ? fabsf(scaled[lane]) + 0.5f : scaled[lane];
-        out[lane] = v < 0 ? 0 : v > 127 ? 127 : (uint8_t)v;
-    }
-}
-
+#include "word_sums.h"
 #include "template.h"

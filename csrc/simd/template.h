@@ -2,9 +2,10 @@
  *   TABLE, NAME   the lpd_kernels that this makes, and its name
  *   TARGET        the attribute that lets a function use the instruction set
  *   LANES         the bytes in a vector, at most LPD_BLOCK
- *   TILE          how many `sums` fit in the registers beside one `weights`
+ *   TILE          how many input vectors' sums fit in the registers at once
  *   KERNEL, OP    by including inline.h
- * and the types `bytes`, `tally`, `sums` and `weights`, with the operations that scalar.c has. */
+ * and the types `bytes`, `tally` and `sums`, with the operations that scalar.c has. For the dot
+ * products it defines what either vector_dots.h or word_dots.h asks for. */
 #include "image_kernels.h"
 #include "search_kernels.h"
 #include "column_kernels.h"

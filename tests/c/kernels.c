@@ -166,5 +166,5 @@ int main(void) {
     for (int32_t i = 0; lpd_isa_name(i); i++)
         printf("%s ", lpd_isa_name(i));
     puts("agree");
-    return 0;
+    return fflush(stdout);
 }
