@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import http.client
+import math
 import socket
 import ssl
+import time
 import urllib.error
 import urllib.request
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, Callable
 from urllib.parse import quote, unquote, urlsplit
 
 from ..errors import OptionError, VideoError
@@ -55,6 +57,37 @@ def describe(error: BaseException, insecure_helps: bool = False) -> str:
     return getattr(cause, "strerror", None) or str(cause) or type(cause).__name__
 
 
+class _Timely(urllib.request.AbstractHTTPHandler):
+    """Sends nothing after its deadline, however long the name's look-up, the connection and the login took."""
+
+    deadline = math.inf
+
+    def do_open(self, http_class: Any, req: Any, **settings: Any) -> Any:  # type: ignore[override]
+        def connection(*arguments: Any, **more: Any) -> Any:
+            made = http_class(*arguments, **more)
+            if self.deadline < math.inf:
+                made.connect = partial(self._connect, made, made.connect)
+            return made
+
+        return super().do_open(connection, req, **settings)
+
+    def _connect(self, connection: Any, connect: Callable[[], None]) -> None:
+        connect()
+        left = round(1000 * (self.deadline - time.monotonic()))
+        if left <= 0:
+            raise TimeoutError("it is too late")
+        if hasattr(socket, "TCP_USER_TIMEOUT"):  # nor does the system send it again later
+            connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, left)
+
+
+class _Http(_Timely, urllib.request.HTTPHandler):
+    pass
+
+
+class _Https(_Timely, urllib.request.HTTPSHandler):
+    pass
+
+
 class Client:
     """Speaks HTTP and HTTPS only, and gives the password in `url` to that host and port only."""
 
@@ -63,9 +96,9 @@ class Client:
         host = parts.netloc.rpartition("@")[2]
         self.url = parts._replace(netloc=host).geturl()
         self._opener, self._timeout = request.OpenerDirector(), timeout
-        handlers = [request.ProxyHandler(), request.HTTPHandler(), request.HTTPCookieProcessor()]
+        self._senders = _Http(), _Https(context=tls_context(ca, insecure))
+        handlers = [request.ProxyHandler(), *self._senders, request.HTTPCookieProcessor()]
         handlers += [request.HTTPDefaultErrorHandler(), request.HTTPErrorProcessor(), request.UnknownHandler()]
-        handlers += [request.HTTPSHandler(context=tls_context(ca, insecure))]
         handlers += [] if posts else [request.HTTPRedirectHandler()]  # a redirected POST would lose its body
         passwords = request.HTTPPasswordMgrWithDefaultRealm()
         self._digest = request.HTTPDigestAuthHandler(passwords)
@@ -81,7 +114,10 @@ class Client:
         for handler in handlers:
             self._opener.add_handler(handler)
 
-    def open(self, url: str, headers: Mapping[str, str], body: bytes | None = None) -> Any:
+    def open(self, url: str, headers: Mapping[str, str], body: bytes | None = None, deadline: float = math.inf) -> Any:
+        """`deadline` is by time.monotonic()."""
+        for sender in self._senders:
+            sender.deadline = deadline
         request = urllib.request.Request(quote(url, "%/:=&?~#+!$,;'@()*[]"), body, dict(headers))
         self._digest.reset_retry_count()  # urllib counts a server's failures as wrong passwords, and gives up for ever
         try:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
 
 from .._cli.commands import add_model_options
-from .._io.addresses import STANDARD_INPUT, check_escaped, is_device, is_url, is_video
-from .._io.passwords import hide_secrets, shown
-from ..errors import OptionError, check_positive
+from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video
+from .._io.passwords import hide_secrets
+from ..errors import check_positive
 from ..zones import Zone
 from .argument_files import expand
 
@@ -65,7 +63,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--name", help="the camera's name, for each line, saved files and MQTT topics")
     parser.add_argument(
         "--publish",
-        type=parse_destination,
         action="append",
         metavar="URL",
         help="send each line and its crop to mqtt://, mqtts://, http:// or https:// too; may be repeated",
@@ -181,20 +178,6 @@ def parse_option(text: str) -> tuple[str, str]:
     if not (key and equals):
         raise argparse.ArgumentTypeError(f"{text!r} is not like video_size=1280x720")
     return key.lstrip("-"), value
-
-
-def parse_destination(text: str) -> str:
-    try:
-        check_escaped(text)
-    except OptionError as error:
-        raise argparse.ArgumentTypeError(error) from None
-    with suppress(ValueError):
-        parts = urlsplit(text)
-        if parts.scheme in ("mqtt", "mqtts", "http", "https") and parts.hostname and parts.port != 0:
-            return text
-    raise argparse.ArgumentTypeError(
-        f"{shown(text)!r} is not like mqtt://user:password@host:1883/topic, with mqtt, mqtts, http or https"
-    )
 
 
 def parse_raw(text: str) -> tuple[str, int, int, float]:

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .camera import Camera
     from .lines import JsonLines
+    from .log import Log
     from .mqtt import Mqtt
     from .pictures import Pictures
+    from .relay import Relay
     from .reports import CameraReport, PassageReport, PlatesReport, Report
     from .sinks import Sink, Sinks
     from .webhook import Webhook
@@ -16,10 +18,12 @@ __all__ = [
     "Camera",
     "CameraReport",
     "JsonLines",
+    "Log",
     "Mqtt",
     "PassageReport",
     "Pictures",
     "PlatesReport",
+    "Relay",
     "Report",
     "Sink",
     "Sinks",
@@ -29,10 +33,12 @@ _MODULES = {
     "Camera": "camera",
     "CameraReport": "reports",
     "JsonLines": "lines",
+    "Log": "log",
     "Mqtt": "mqtt",
     "PassageReport": "reports",
     "Pictures": "pictures",
     "PlatesReport": "reports",
+    "Relay": "relay",
     "Report": "reports",
     "Sink": "sinks",
     "Sinks": "sinks",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta, timezone
@@ -84,6 +85,8 @@ class Camera:
     def _passage(self, event: Event, frames: Frames) -> Report:
         report = PassageReport(self._shown, self._shot(event.tag, frames), event._replace(tag=None))
         report.is_quiet = event.kind == "miss" and not self._updates
+        if frames.feed.live:
+            report.arrival = time.monotonic() - (frames.feed.clock() - event.tag.arrival)
         return self._signed(report, frames)
 
     def _shot(self, frame: Frame, frames: Frames) -> Shot:

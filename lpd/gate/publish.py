@@ -1,30 +1,27 @@
-"""--publish: each line to an MQTT broker or an HTTP server, from a thread of its own."""
+"""Sends each report's line to a receiver, from threads of its own."""
 
 from __future__ import annotations
 
 import json
 import logging
 import threading
-import time
-from collections import deque
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from time import monotonic
+from typing import Protocol
 
 from .._io.network import FAILURES, describe
 from .._io.passwords import hide_secrets, origin
-from .reports import PassageReport, Report
+from .backlog import Backlog, Message
+from .reports import LATEST, PassageReport, Report
 from .sinks import Sink
 
-MOST_WAITING = 8_000_000  # bytes
-PATIENCE = 5.0  # seconds for an answer, and for the queue to move at the end
-_RETRY = 1.0  # seconds
+PATIENCE = 5.0  # seconds for the queue to move at the end; a receiver has twice that to answer
+_IDLE = 1.0  # seconds between looks at a connection that has nothing to send
 _log = logging.getLogger(__name__)
 
 
-class Message(NamedTuple):
-    kind: str  # the line's event, or "plates"
-    body: bytes
-    crop: bytes
+class Unreached(Exception):
+    """Nothing of the message went, so it may wait for as long as it takes."""
 
 
 class Refusal(Exception):
@@ -39,77 +36,101 @@ class Channel(Protocol):
 
 
 class Publisher(Sink):
-    """Messages go one at a time, in order, until each is acknowledged. When too many wait, the oldest are lost."""
+    """`express` is a second channel, by which an `open` can pass a line that is slow to be answered."""
 
     wants_crops = True
 
-    def __init__(self, url: str, channel: Channel) -> None:
-        self._channel = channel
-        self._url, self.lost, self._trouble, self._is_losing = url, 0, "", False
-        self._waiting: deque[Message] = deque()
-        self._sending: Message | None = None
-        self._bytes, self._closed, self._changed = 0, False, threading.Condition()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
-
-    def counts(self) -> dict[str, int]:
-        return {"unpublished": self.lost}
+    def __init__(self, url: str, channel: Channel, express: Channel | None = None) -> None:
+        self._url, self._trouble, self._is_losing = url, "", False
+        self._closed = self._has_given_up = False
+        self._backlog, self._changed = Backlog(), threading.Condition()
+        ways = [(channel, False)] + ([(express, True)] if express else [])
+        self._threads = [threading.Thread(target=self._run, args=way, daemon=True) for way in ways]
+        for thread in self._threads:
+            thread.start()
 
     def put(self, report: Report) -> None:
-        crop = report.crops[0].png if isinstance(report, PassageReport) and report.crops else b""
-        message = Message(report.kind, json.dumps(report.line(with_png=True)).encode(), crop)
+        line = report.line()
+        body = json.dumps(line).encode()
+        if report.kind == "open":  # it goes without its crop, to be quick and to fit any limit
+            message = Message("open", body, is_pulse=True, deadline=report.deadline())
+        elif report.crops:
+            crop = report.crops[0].png if isinstance(report, PassageReport) else b""
+            message = Message(report.kind, json.dumps(report.line(with_png=True)).encode(), crop, body, "known" in line)
+        else:
+            message = Message(report.kind, body, is_pulse="known" in line)
+        self._add(message)
+
+    def counts(self) -> dict[str, int]:
         with self._changed:
-            self._waiting.append(message)
-            self._bytes += _size(message)
-            while self._bytes > MOST_WAITING and len(self._waiting) > 1:
-                self._bytes, self.lost = self._bytes - _size(self._waiting.popleft()), self.lost + 1
-                if not self._is_losing:
-                    self._is_losing = True
-                    self._say("too many lines are waiting, so the oldest are lost")
-            self._changed.notify()
+            held_up = self._backlog.held_up(monotonic())
+            return {"unpublished": self._backlog.lost + held_up, "backlog": held_up}
 
     def close(self, hurry: bool = False) -> None:
         """Waits for as long as the queue moves, or in a hurry for PATIENCE in all."""
         with self._changed:
             self._closed = True
-            self._changed.notify()
-        before = None
-        while self._thread.is_alive() and before != (before := len(self._waiting)):
-            self._thread.join(PATIENCE)
-            if hurry:
-                break
-        self.lost += len(self._waiting) + bool(self._sending)
-        if self.lost:
+            self._changed.notify_all()
+            left = len(self._backlog)
+            while not self._changed.wait_for(lambda: not self._backlog, PATIENCE):
+                if hurry or left == (left := len(self._backlog)):
+                    break
+            self._has_given_up = True
+            unsent, lost = len(self._backlog), self._backlog.lost
+        self._threads[0].join(0 if unsent else PATIENCE)  # which takes leave of the receiver
+        if unsent or lost:
             self.failed = True
-            self._say(f"{self.lost} line(s) were lost")
+            self._say(f"{unsent + lost} line(s) were lost")
 
-    def _run(self) -> None:
-        while self._take():
-            try:
-                self._channel.send(self._sending)
-                if self._trouble and self._sending:
-                    self._report("")
-                self._sending = None
-            except Refusal as refusal:
-                with self._changed:
-                    self._sending, self.lost = None, self.lost + 1
-                self._report(f"a line is lost: {refusal}")
-            except FAILURES as error:
-                self._report(f"cannot publish, so lines wait: {describe(error)}")
-                time.sleep(_RETRY)
-        with suppress(*FAILURES):
-            self._channel.close()
-
-    def _take(self) -> bool:
-        """Returns whether to go on."""
+    def _add(self, message: Message) -> None:
         with self._changed:
-            if not self._sending and self._changed.wait_for(lambda: self._waiting or self._closed, _RETRY):
-                if not self._waiting:
-                    return False
-                self._sending = self._waiting.popleft()
-                self._bytes -= _size(self._sending)
-                self._is_losing &= bool(self._waiting)
+            self._is_losing &= bool(self._backlog)
+            if not self._backlog.add(message, monotonic()) and not self._is_losing:
+                self._is_losing = True
+                self._say("too many lines are waiting, so the oldest are lost")
+            self._changed.notify_all()
+
+    def _run(self, channel: Channel, only_urgent: bool) -> None:
+        while True:
+            with self._changed:
+                if self._has_given_up or (self._closed and not self._backlog):
+                    break
+                if self._closed and self._backlog.pause() is None and not only_urgent:
+                    self._backlog.recall()
+                message = self._backlog.take(monotonic(), only_urgent)
+                if not message:
+                    pause = self._backlog.pause(only_urgent)
+                    if self._changed.wait(pause or _IDLE) or pause:
+                        continue
+            self._send(channel, message)
+        with suppress(*FAILURES):
+            channel.close()
+
+    def _send(self, channel: Channel, message: Message | None) -> None:
+        failure: Exception | None = None
+        try:
+            if message and monotonic() > message.deadline:
+                raise Refusal(f"an open could not be sent within {LATEST:g} s")
+            channel.send(message)
+        except (Unreached, Refusal, *FAILURES) as error:
+            failure = error
+        with self._changed:
+            is_kept = self._settle(message, failure) if message else True
+            if failure:
+                self._report(f"{'cannot publish, so lines wait' if is_kept else 'a line is lost'}: {describe(failure)}")
+            elif message:
+                self._report("")
+            self._changed.notify_all()
+
+    def _settle(self, message: Message, failure: Exception | None) -> bool:
+        """Returns whether it will be tried again."""
+        if isinstance(failure, Unreached):
+            self._backlog.put_back(message, monotonic())
             return True
+        if failure and not isinstance(failure, Refusal):
+            return self._backlog.failed(message, monotonic())
+        self._backlog.done(message, is_delivered=not failure)
+        return False
 
     def _report(self, trouble: str) -> None:
         if trouble != self._trouble:
@@ -118,7 +139,3 @@ class Publisher(Sink):
 
     def _say(self, text: str) -> None:
         _log.warning("%s: %s", origin(self._url), hide_secrets(text, self._url))
-
-
-def _size(message: Message) -> int:
-    return len(message.body) + len(message.crop)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from base64 import b64encode
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ..video.frames import CameraEvent
 
 Line = dict[str, Any]
+LATEST = 5.0  # seconds after its frame, beyond which an `open` may be for a vehicle that has gone
 
 
 class Picture(Protocol):
@@ -73,6 +75,7 @@ class Report:
     source: str  # with no password in it
     camera: str | None = field(default=None, init=False)
     clock: datetime | None = field(default=None, init=False)  # for a live camera, when this was made
+    arrival: float | None = field(default=None, init=False)  # of a live frame, by time.monotonic()
     error: str = field(default="", init=False)
     more: Line = field(default_factory=dict, init=False)  # further keys for its line
     is_quiet: bool = field(default=False, init=False)  # only its pictures are wanted
@@ -85,6 +88,10 @@ class Report:
     @property
     def crops(self) -> list[Crop]:
         return []
+
+    def deadline(self) -> float:
+        """When it is too late to act on. A recording's time counts from now."""
+        return (self.arrival or time.monotonic()) + LATEST
 
     def line(self, with_png: bool = False) -> Line:
         """What the command writes. With `with_png`, what it publishes."""

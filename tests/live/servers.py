@@ -77,11 +77,11 @@ class Camera:
 class Broker:
     """Mosquitto, with a password, and with a subscriber whose session outlasts a restart."""
 
-    def __init__(self, start, folder, certificate=None):
+    def __init__(self, start, folder, certificate=None, settings=""):
         self.start, self.port = start, free_port()
         self.url = f"mqtt{'s' * bool(certificate)}://gate:{PASSWORD}@127.0.0.1:{self.port}"
         self._client = ["-h", "127.0.0.1", "-p", self.port, "-u", "gate", "-P", PASSWORD]
-        settings = f"listener {self.port} 127.0.0.1\npassword_file users\nuser root\nlog_dest none\npersistence true\n"
+        settings += f"listener {self.port} 127.0.0.1\npassword_file users\nuser root\nlog_dest none\npersistence true\n"
         if certificate:
             settings += "certfile {}\nkeyfile {}\n".format(*certificate)
             self._client += ["--cafile", certificate[0]]

@@ -3,15 +3,19 @@
 import base64
 import io
 import json
+import socket
 import subprocess
 import threading
+import time
+from signal import SIGCONT, SIGSTOP
 
 import pytest
+from gate.passing import passage
 from live.servers import PASSWORD, Broker, Lines
 from PIL import Image
 
 from lpd import gate
-from lpd.gate import mqtt, publish
+from lpd.gate import backlog, mqtt, reports
 
 
 def receiver(serve, posts, status=lambda: 204):
@@ -61,13 +65,13 @@ def test_lines_wait_for_a_broker_in_order_and_a_killed_gate_leaves_its_will(star
 
 def test_a_dead_connection_s_will_does_not_follow_the_next_one_s_online(start, tmp_path):
     broker = Broker(start, tmp_path)
-    channel, messages = mqtt.Broker(broker.url, None, None), broker.messages()
+    channel, messages = mqtt.Broker(broker.url, "lpd", None, {}), broker.messages()
     channel.send(None)
     dead, channel._client = channel._client, None  # lpd has given it up, and the broker has yet to notice
     channel.send(None)
     dead.socket().close()
     for _ in range(2):
-        channel.send(publish.Message("status", b"{}", b""))
+        channel.send(backlog.Message("status", b"{}"))
     channel.close()
     seen = [next(messages)]
     while seen.count(("lpd/status", b"{}")) < 2:
@@ -115,7 +119,7 @@ def test_a_refused_line_is_reported_and_the_next_sent(lpd, serve, traffic, statu
 
 
 def test_a_full_queue_loses_its_oldest_lines_and_says_so(serve, monkeypatch, caplog):
-    monkeypatch.setattr(publish, "MOST_WAITING", 180)
+    monkeypatch.setattr(backlog, "MOST_WAITING", 180)
     monkeypatch.setenv("no_proxy", "*")
     posts, asked, awake = [], threading.Event(), threading.Event()
     publisher = gate.Webhook(receiver(serve, posts, lambda: asked.set() or (awake.wait(30) and 204)))
@@ -137,3 +141,89 @@ def test_a_full_disk_under_both_outputs_loses_no_published_line(lpd, serve, traf
             traffic, "--events", "--status", 1e6, "--publish", receiver(serve, posts), stdout=full, stderr=full
         )
     assert process.wait(30) == 1 and [line["event"] for line, _ in posts] == ["enter", "leave"] * 2
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(backlog, "RETRY", 0.02)
+
+
+def listener(serve, answer):
+    """A webhook, and all the lines that reach it, however it answers them."""
+    got = []
+
+    def take(request):
+        got.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        if status := answer(got[-1]):
+            request.reply(status, b"")
+
+    return gate.Webhook(serve(take).url), got
+
+
+@pytest.mark.parametrize("status", [500, 503, None])
+def test_a_line_that_always_fails_holds_no_other_up_and_a_pulse_goes_once(serve, quick, status):
+    webhook, got = listener(serve, lambda line: 204 if line["event"] == "leave" else status)
+    known = passage("read")
+    known.more["known"] = "Alice"
+    for report in passage("enter"), known, passage("open"), passage("leave"):
+        webhook.put(report)
+    webhook.close()
+    assert sorted(line["event"] for line in got) == ["enter"] * (backlog.TRIES + 1) + ["leave", "open", "read"]
+    assert webhook.failed and webhook.counts() == {"unpublished": 3, "backlog": 0}
+
+
+def test_an_open_passes_a_line_that_is_not_answered_and_the_backlog_shows(serve, quick, monkeypatch):
+    monkeypatch.setattr(backlog, "HELD_UP", 0)
+    opened, free = threading.Event(), threading.Event()
+    webhook, got = listener(serve, lambda line: (opened.set() if line["event"] == "open" else free.wait(30), 204)[1])
+    for kind in "enter", "read", "open":
+        webhook.put(passage(kind))
+    assert opened.wait(30) and webhook.counts()["backlog"] >= 2
+    free.set()
+    webhook.close()
+    assert [line["event"] for line in got][-1] == "read" and len(got) == 3 and not webhook.failed
+
+
+def test_a_slow_look_up_makes_no_open_late(serve, quick, monkeypatch):
+    monkeypatch.setattr(reports, "LATEST", 0.2)
+    (webhook, got), look_up = listener(serve, lambda _: 204), socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments: time.sleep(0.3) or look_up(*arguments))
+    webhook.put(passage("open"))
+    webhook.put(passage("leave"))
+    webhook.close()
+    assert [line["event"] for line in got] == ["leave"] and webhook.failed
+
+
+def topics_until(messages, last):
+    topics = []
+    while topics[-1:] != [last]:
+        topics += [topic for topic, _ in [next(messages)] if "availability" not in topic]
+    return topics
+
+
+def test_a_frozen_broker_gets_no_late_open(start, tmp_path, quick, monkeypatch):
+    broker = Broker(start, tmp_path)
+    publisher, messages = gate.Mqtt(broker.url), broker.messages()
+    assert next(messages) == ("lpd/availability", b"online")
+    publisher.put(passage("open"))
+    assert topics_until(messages, "lpd/open") == ["lpd/open"]
+    broker.server.send_signal(SIGSTOP)
+    monkeypatch.setattr(reports, "LATEST", 0.2)
+    publisher.put(passage("open"))
+    time.sleep(0.5)
+    broker.server.send_signal(SIGCONT)
+    publisher.put(passage("leave"))
+    publisher.close()
+    assert topics_until(messages, "lpd/leave") == ["lpd/crop", "lpd/leave"] and publisher.failed
+
+
+@pytest.mark.parametrize("limit", [2000, 15000])  # under the crop's size, and between that and its line's
+def test_a_line_too_large_for_the_broker_goes_without_its_crop(start, tmp_path, quick, limit):
+    broker = Broker(start, tmp_path, settings=f"max_packet_size {limit}\n")
+    publisher = gate.Mqtt(broker.url)
+    for kind in "enter", "open", "leave":
+        publisher.put(passage(kind))
+    publisher.close()
+    topics = [topic for topic in topics_until(broker.messages(), "lpd/leave") if topic != "lpd/crop"]
+    assert topics == ["lpd/enter", "lpd/leave"] and not publisher.failed  # no open is kept for an absent subscriber
