@@ -9,6 +9,7 @@ from .detector import Detector
 from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError, VideoError
 from .plates import Plate
 from .tracker import Event, Tracker
+from .turning import turn
 from .zones import Zone
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ __all__ = [
     "Zone",
     "crop",
     "detect",
+    "turn",
     "watch",
 ]
 

@@ -103,14 +103,9 @@ class Detector:
         return self._reader.read(image, found) if self._reader else found
 
     def _detect_file(self, file: PictureFile) -> tuple[list[Plate], np.ndarray]:
-        """The plates, and the pixels that were searched. Text is read at the file's own resolution."""
-        searched = file.pixels() if self.needs_colour else file.luma(self._finest_step)
-        image, _owner = image_view(searched)
-        found = self._locate(image)
-        if self._reader and found:
-            image, _owner = image_view(file.luma())
-            found = self._reader.read(image, found)
-        return found, searched
+        """The plates, and the pixels that were searched. Text needs the file's whole resolution, in one decoding."""
+        searched = file.pixels() if self.needs_colour else file.luma() if self._reader else file.luma(self._finest_step)
+        return self.detect(searched), searched
 
     def _finest_step(self, width: int, height: int) -> float:
         """The search sees no detail within squares of this side."""

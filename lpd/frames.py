@@ -64,7 +64,7 @@ def image_view(
     width = None if width is None else _whole("width", width)
     height = None if height is None else _whole("height", height)
     if frame.ndim == 1:
-        pixels, format, chroma = _split_buffer(frame, format, width, height, stride)
+        pixels, format, chroma = split_buffer(frame, format, width, height, stride)
     else:
         pixels, format, chroma = _split_array(frame, format, width, height)
         if stride is not None and stride != frame.strides[0]:
@@ -77,6 +77,10 @@ def check_size(width: int, height: int) -> None:
         check(lib.LPD_ERROR_FRAME_LARGE, f"{width}x{height}")
     if min(width, height) < lib.LPD_MIN_PLATE:
         check(lib.LPD_ERROR_FRAME_SMALL, f"{width}x{height}")
+
+
+def pixel_array(frame: object) -> np.ndarray:
+    return _decode(frame, ()) if _is_picture(frame) else _as_array(frame)
 
 
 def _is_picture(frame: object) -> bool:
@@ -106,7 +110,7 @@ def _whole(name: str, value: Any) -> int:
     return operator.index(value)
 
 
-def _split_buffer(data: np.ndarray, format: str | None, width: int | None, height: int | None, stride: Any) -> _Planes:
+def split_buffer(data: np.ndarray, format: str | None, width: int | None, height: int | None, stride: Any) -> _Planes:
     if format is None or width is None or height is None:
         raise FrameError("flat bytes need format, width and height. For a JPEG or PNG, pass a path or a Pillow image")
     depth = FORMATS[format][1]

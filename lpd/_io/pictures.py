@@ -138,6 +138,10 @@ def _turn(image: Image.Image) -> tuple[bool, int, int]:
         return False, 1, 1
 
 
+def is_upright(image: Image.Image) -> bool:
+    return _turn(image) == (False, 1, 1)
+
+
 def upright(image: Any) -> np.ndarray:
     undecoded = image.format in ("PNG", "TIFF", "PPM", "JPEG2000", "SGI") and image.fp and image.tile
     if image.format == "TIFF":  # Pillow turns these as it decodes them, and before 10.1 leaves the tag in place

@@ -17,6 +17,7 @@ from ..diagnose import Diagnosis
 from ..gate.lines import JsonLines
 from ..gate.reports import Report
 from ..gate.sinks import Sink, Sinks
+from ..turning import Orientation
 from .arguments import parse_arguments, source_settings
 from .inputs import Input, list_inputs
 from .search import Search
@@ -47,7 +48,9 @@ def main() -> int:
         make_folder(folder)
     events = {"updates": args.updates, "status": args.status} if args.events else None
     diagnosis = Diagnosis(args.benchmark, args.explain, args.aim)
-    search = Search(detector, args.name, source_settings(args), events, diagnosis, args.at)
+    search = Search(
+        detector, args.name, Orientation(args.rotate, args.mirror), source_settings(args), events, diagnosis, args.at
+    )
     pictures, outlets = picture_sinks(args), outlet_sinks(args)
     console, in_parallel = Console(essential=not outlets), args.jobs > 1 and len(inputs) > 1
     with Sinks([*([] if in_parallel else pictures), *names(args), *outlets, console]) as sinks:

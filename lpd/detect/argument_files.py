@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from pathlib import Path
 
 from ..errors import OptionError
+
+MOST_BYTES = 1 << 22
 
 
 def expand(arguments: list[str]) -> list[str]:
@@ -21,7 +22,13 @@ def expand(arguments: list[str]) -> list[str]:
 
 def _read(name: str) -> list[str]:
     try:
-        lines = Path(name).read_text("utf-8-sig").splitlines()
+        with open(name, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise OptionError(f"@{name}: a file of arguments may have {MOST_BYTES >> 20} MB")
+        if b"\0" in data:
+            raise UnicodeError
+        lines = data.decode("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise OptionError(f"@{name}: {getattr(error, 'strerror', 'it is not UTF-8 text')}") from None
     arguments = []

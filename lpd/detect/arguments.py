@@ -52,6 +52,8 @@ def parse_arguments() -> argparse.Namespace:
             metavar="[NAME=]X,Y,X,Y,...",
             help=f"{purpose}; may be repeated",
         )
+    parser.add_argument("--rotate", type=int, choices=(0, 90, 180, 270), default=0, help="turn each picture clockwise")
+    parser.add_argument("--mirror", action="store_true", help="then swap its left and right")
     parser.add_argument("--draw", type=folder, metavar="DIR", help="save each picture with its plates and zones drawn")
     parser.add_argument("--crops", type=folder, metavar="DIR", help="save each plate, straightened")
     parser.add_argument("--explain", type=folder, metavar="DIR", help="save each stage of the search as a picture")

@@ -48,13 +48,13 @@ def draft_labels(inputs: list[Input], picker: FramePicker, search: Search, sinks
 
 def _frames(name: str, search: Search, service: Service) -> Iterator[tuple[str, np.ndarray]]:
     if not is_video(name):
-        yield Path(name).stem, read_picture(name)
+        yield Path(name).stem, search.orientation.apply(read_picture(name))
         return
     from ..gate.camera import log_link  # pictures need no PyAV
     from ..video.frames import Frame, Frames
     from ..video.source import make_source
 
-    with closing(Frames(make_source(name, **search.settings), service.must_stop)) as frames:
+    with closing(Frames(make_source(name, **search.reading), service.must_stop)) as frames:
         for item in frames:
             if isinstance(item, Frame):
                 yield f"{video_stem(name, search.camera)}-frame{item.number}", item.picture.pixels()

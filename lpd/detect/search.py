@@ -16,6 +16,7 @@ from ..errors import Error, OptionError, VideoError, explain
 from ..gate.names import picture_stem, video_stem
 from ..gate.reports import Report, failure
 from ..gate.sinks import OutputError, Sinks
+from ..turning import Orientation
 from .inputs import Input
 
 
@@ -23,6 +24,7 @@ from .inputs import Input
 class Search:
     detector: Detector
     camera: str | None
+    orientation: Orientation
     settings: dict[str, Any]  # how to read a video, as `make_source` takes them
     events: dict[str, Any] | None  # if passages are to be followed, how, as `Camera` takes it
     diagnosis: Diagnosis
@@ -41,6 +43,10 @@ class Search:
             sinks.put(report)
             sinks.tick()
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {**self.settings, **self.orientation._asdict()}
+
     def _search(self, name: str, sinks: Sinks, stop: Callable[[], object]) -> Report | None:
         """A video's reports go to the sinks as they come."""
         if not is_video(name):
@@ -49,7 +55,7 @@ class Search:
             return self._one_frame(name, stop)
         from ..gate.camera import Camera
 
-        camera = Camera(name, self.detector, name=self.camera, **self.settings, **(self.events or {}))
+        camera = Camera(name, self.detector, name=self.camera, **self.reading, **(self.events or {}))
         (camera.follow if self.events else camera.search)(sinks, stop)
         return None
 
@@ -60,18 +66,20 @@ class Search:
         if self.events and os.path.exists(name):
             return failure(name, "--events needs a video or a camera")
         stem = picture_stem(name, self.camera)
-        return search_still(name, Still(PictureFile(name)), stem, self.detector, self.diagnosis)
+        return search_still(
+            name, Still(PictureFile(name, self.orientation)), stem, self.detector, self.diagnosis, self.orientation
+        )
 
     def _one_frame(self, name: str, stop: Callable[[], object]) -> Report:
         from ..video.frames import CameraEvent, Frame, Frames
         from ..video.source import make_source
         from .still import Still, search_still
 
-        with closing(Frames(make_source(name, **self.settings), stop)) as frames:
+        with closing(Frames(make_source(name, **self.reading), stop)) as frames:
             for item in frames:
                 if isinstance(item, Frame) and item.time > self.at - 0.001:
                     stem, still = f"{video_stem(name, self.camera)}-frame{item.number}", Still(item.picture.pixels())
-                    report = search_still(shown(name), still, stem, self.detector, self.diagnosis)
+                    report = search_still(shown(name), still, stem, self.detector, self.diagnosis, self.orientation)
                     report.shot = report.shot._replace(frame=item.number, time=item.time)
                     report.clock = datetime.now(timezone.utc) if frames.feed.live else None
                     return report

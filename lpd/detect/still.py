@@ -15,8 +15,12 @@ from ..diagnose import Diagnosis
 from ..errors import Error, explain
 from ..gate.reports import PlatesReport, Shot
 from ..plates import Plate
+from ..turning import Orientation
 
 _log = logging.getLogger(__name__)
+# glibc keeps freed memory up to twice the largest block that it has had back. Otherwise each picture's buffers are
+# returned to the system and faulted in again, which takes as long as decoding.
+np.empty(30 << 20, np.uint8)
 
 
 class Still(NamedTuple):
@@ -32,13 +36,16 @@ class Still(NamedTuple):
         return self.content.pixels() if isinstance(self.content, PictureFile) else self.content
 
     def crop(self, plate: Plate) -> np.ndarray:
-        return crop(self.pixels(), plate)
+        content = self.content
+        return crop(content.around(plate.corners) if isinstance(content, PictureFile) else content, plate)
 
     def png(self, crop: np.ndarray) -> bytes:
         return encode(crop, ".png")
 
 
-def search_still(source: str, still: Still, stem: str, detector: Detector, wanted: Diagnosis) -> PlatesReport:
+def search_still(
+    source: str, still: Still, stem: str, detector: Detector, wanted: Diagnosis, turned: Orientation
+) -> PlatesReport:
     """If only a diagnosis fails, the report has both the plates and the error."""
     plates, searched = still.search(detector)
     report = PlatesReport(source, Shot(still, searched.shape[1], searched.shape[0], detector.zones, stem), plates)
@@ -58,8 +65,13 @@ def search_still(source: str, still: Still, stem: str, detector: Detector, wante
             report.more["stages"] = [str(path) for path in stages]
         if wanted.aim:
             from ..diagnose.aim import save_aim
+            from ..diagnose.mounting import as_options, better_turn
 
             report.more.update(save_aim(wanted.aim, stem, still.pixels(), detector))
+            if better := better_turn(still.pixels(), detector):
+                options = report.more["turn"] = as_options(turned.then(better))
+                advice = f"with {options}" if options else "without --rotate and --mirror"
+                _log.warning("%s: plates would read only if the picture were turned: aim again %s", source, advice)
     except (Error, OSError, MemoryError) as error:
         report.error = explain(error)
     return report

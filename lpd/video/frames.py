@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Callable, NamedTuple
 
 from ..errors import VideoError
+from ..turning import Orientation
 from .feed import Feed
 from .freeze import Freeze
 from .source import BURST, STALL, Packet, Source, Stream
 from .timeline import Timeline
+from .turned import Turned
 
 if TYPE_CHECKING:
     from .decoder import Decoded
@@ -21,7 +23,7 @@ UNDECODABLE = 30.0  # seconds of packets that give no frame, after which a new c
 
 
 class Frame(NamedTuple):
-    picture: Decoded | RawPicture  # its pixels are never overwritten
+    picture: Decoded | RawPicture | Turned  # its pixels are never overwritten
     number: int  # from 0, counting those that were skipped
     time: float  # seconds
     arrival: float  # on the feed's clock
@@ -45,6 +47,7 @@ class Frames:
 
     def __init__(self, source: Source, stop: Callable[[], object] | None = None) -> None:
         self.feed, self._stop = Feed(source), stop or bool
+        self._orientation = Orientation(source.rotate, source.mirror).checked()
         self.up: bool | None = None
         self._timeline, self._freeze, self._late = Timeline(source.fps), Freeze(), 0
 
@@ -96,6 +99,7 @@ class Frames:
         frames: list[Frame | None] = []
         for picture, stamp in stream.decode(packet.data, wanted or packet.stamp is None):
             timeline.advance(packet, stamp)
+            picture = Turned(picture, self._orientation) if self._orientation else picture
             frames.append(Frame(picture, timeline.number + self.feed.dropped, timeline.time, packet.arrival))
         return frames
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._io.addresses import OTHER_URL, STANDARD_INPUT, is_other_url
 from ..errors import OptionError, check_positive
 from ..frames import FORMATS
+from ..turning import Orientation
 
 STALL = 5.0  # seconds without a frame, after which a camera is down
 BURST = 20.0  # the same for HLS, which arrives a segment at a time
@@ -26,6 +27,8 @@ class Source(NamedTuple):
     options: Mapping[str, str] | None = None
     ca: str | None = None
     insecure: bool = False
+    rotate: int = 0
+    mirror: bool = False
 
 
 def make_source(name: str | os.PathLike[str], **settings: Any) -> Source:
@@ -38,6 +41,7 @@ def make_source(name: str | os.PathLike[str], **settings: Any) -> Source:
     if source.raw and (len(source.raw) != 4 or source.raw[0] not in FORMATS):
         raise OptionError(f"raw takes a format, a width, a height and a rate. The formats are {', '.join(FORMATS)}")
     check_positive(fps=source.fps, aspect=source.aspect, rate=source.raw[3] if source.raw else None)
+    Orientation(source.rotate, source.mirror).checked()
     options = {key: str(value) for key, value in (source.options or {}).items()}
     return source._replace(options=options, ca=os.fspath(source.ca) if source.ca else None)
 

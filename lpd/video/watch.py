@@ -38,6 +38,8 @@ def watch(
     options: Mapping[str, object] | None = None,
     ca: str | os.PathLike[str] | None = None,
     insecure: bool = False,
+    rotate: int = 0,
+    mirror: bool = False,
 ) -> Generator[Event | CameraEvent, None, None]:
     """The events of a video file, an RTSP or HTTP URL, a V4L2 device, or "-" for standard input.
 
@@ -47,7 +49,7 @@ def watch(
     """
     check_positive(status=status)
     reading = {"live": live, "raw": raw, "fps": fps, "aspect": aspect, "decoder": decoder, "options": options}
-    settings = make_source(source, **reading, ca=ca, insecure=insecure)
+    settings = make_source(source, **reading, ca=ca, insecure=insecure, rotate=rotate, mirror=mirror)
     passages = Passages(detector, crops, updates, status)
 
     def events() -> Generator[Event | CameraEvent, None, None]:

@@ -194,6 +194,12 @@ def test_arguments_from_a_file(command, save, tmp_path):
         assert cause in errors and "hunter2" not in errors
 
 
+@pytest.mark.parametrize(("name", "cause"), [("/dev/zero", "may have 4 MB"), ("wide.conf", "not UTF-8")])
+def test_what_is_no_file_of_arguments_is_refused(command, tmp_path, name, cause):
+    (tmp_path / "wide.conf").write_text("car.jpg", "utf-16-le")
+    assert cause in command(f"@{name}", status=2)[1]
+
+
 def test_a_thousand_namesakes_take_few_looks(tmp_path, monkeypatch):
     for number in range(1, 1001):
         (tmp_path / ("front.jpg" if number == 1 else f"front-{number}.jpg")).touch()

@@ -10,7 +10,6 @@ import lpd
 from lpd._io.picture_file import PictureFile
 from lpd._io.pictures import read_picture
 from lpd.evaluate import iou
-from lpd.frames import image_view
 
 
 @pytest.fixture
@@ -43,16 +42,23 @@ def test_the_search_sees_nothing_within_the_squares_that_are_not_decoded(jpeg, o
 def test_text_and_crops_have_the_file_s_resolution(python, jpeg, scene_box, tmp_path):
     detector = lpd.Detector(read=True)
     (plate,) = detector.detect(jpeg)
-    assert [plate] == lpd.detect(jpeg) and iou(plate.box, np.multiply(scene_box, 2)) > 0.7
+    assert iou(plate.box, np.multiply(scene_box, 2)) > 0.7
     with Image.open(jpeg) as image:
         image.draft("L", image.size)
-        whole, _owner = image_view(np.asarray(image))
-    assert plate.text_score == detector._reader.read(whole, [plate])[0].text_score
+        (whole,) = detector.detect(np.asarray(image))
+    assert (plate, plate.text_score) == (whole, whole.text_score)
 
     line = json.loads(python("-m", "lpd.detect", jpeg, "--crops", "crops", "--draw", "drawn").stdout)
     assert (line["width"], line["height"]) == Image.open(tmp_path / line["drawing"]).size == (1280, 960)
     saved = np.asarray(Image.open(tmp_path / line["plates"][0]["crop"]))
-    np.testing.assert_array_equal(saved, lpd.crop(read_picture(jpeg), plate))
+    np.testing.assert_array_equal(saved, lpd.crop(read_picture(jpeg), lpd.detect(jpeg)[0]))
+
+
+def test_a_crop_needs_only_the_pixels_around_it(jpeg):
+    rng, file, whole = np.random.default_rng(0), PictureFile(jpeg), read_picture(jpeg)
+    for _ in range(100):
+        corners = rng.uniform(-100, 1400, 2) + rng.uniform(-150, 150, (4, 2))
+        np.testing.assert_array_equal(lpd.crop(file.around(corners), corners), lpd.crop(whole, corners))
 
 
 def test_a_piped_jpeg_is_read_once(python, jpeg):
