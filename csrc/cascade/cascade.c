@@ -1,6 +1,5 @@
 #include "cascade/cascade.h"
 
-#include "cascade/cascade_explain.h"
 #include "core/numbers.h"
 #include "core/zones.h"
 
@@ -24,13 +23,14 @@ enum {
 /* A plate whose margin is over this is sure, and needs no other framing. */
 #define SURE 2.5f
 
+/* Nothing of it outlasts a search. */
 typedef struct {
     lpd_pyramid pyramid;
     lpd_proposals proposals;
-    lpd_buffer sieve, scout, judge;
+    uint8_t *network; /* the scratch memory of each refiner in turn */
 } workspace;
 
-static void read_cascade(void *model, lpd_reader *reader) {
+void lpd_cascade_read(void *model, lpd_reader *reader) {
     lpd_cascade *cascade = model;
     cascade->patience = lpd_read_int(reader, 1, 256);
     cascade->vote_worth = lpd_read_float(reader, 0, 1);
@@ -57,10 +57,44 @@ static void read_cascade(void *model, lpd_reader *reader) {
     lpd_require(reader, !memcmp(&cascade->sieve.lens, &cascade->scout.lens, sizeof(lpd_lens)));
 }
 
+static float coarsest_step(float max_size) { return 1.2f * max_size / LPD_WINDOW_PLATE; }
+
 lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
                                const lpd_image *image, float min_size, float max_size) {
     return lpd_pyramid_build(pyramid, kernels, image, min_size / LPD_WINDOW_PLATE,
-                             1.2f * max_size / LPD_WINDOW_PLATE);
+                             coarsest_step(max_size));
+}
+
+/* An observer's maps are made with kernels that need padded rows. */
+static void plan_pyramid(lpd_pyramid *pyramid, const lpd_request *request) {
+    lpd_pyramid_plan(pyramid, &request->image, request->min_size / LPD_WINDOW_PLATE,
+                     coarsest_step(request->max_size), !request->observer);
+}
+
+static size_t crop_size(const lpd_cascade *cascade) {
+    return (size_t)(cascade->scout.lens.width * cascade->scout.lens.height);
+}
+
+/* In order: the pyramid, what the scan keeps, and either the rest of the scan or a refiner. */
+uint64_t lpd_cascade_scratch_size(const void *model, const lpd_request *request) {
+    const lpd_cascade *cascade = model;
+    lpd_pyramid pyramid;
+    plan_pyramid(&pyramid, request);
+    lpd_scan_size scan = lpd_proposals_size(&cascade->proposer, &pyramid);
+    int32_t last = max_int(cascade->scout.scratch_size, cascade->judge.scratch_size);
+    last = max_int(last, (int32_t)crop_size(cascade) + cascade->sieve.scratch_size);
+    return lpd_pyramid_size(&pyramid) + scan.kept + (uint64_t)max_int(last, (int32_t)scan.scanning);
+}
+
+static lpd_status scan(const lpd_cascade *cascade, workspace *work, const lpd_request *request) {
+    plan_pyramid(&work->pyramid, request);
+    uint8_t *after_pyramid = request->scratch + lpd_pyramid_size(&work->pyramid);
+    lpd_scan_size size = lpd_proposals_size(&cascade->proposer, &work->pyramid);
+    work->proposals.memory = lpd_lend(after_pyramid, (size_t)(size.kept + size.scanning));
+    work->network = after_pyramid + size.kept;
+    lpd_pyramid_fill(&work->pyramid, request->kernels, &request->image, request->scratch);
+    return lpd_proposals_scan(&work->proposals, request->kernels, &cascade->proposer,
+                              &work->pyramid);
 }
 
 static int is_sure(const lpd_plate *plate) { return plate->score > sigmoid(SURE); }
@@ -97,8 +131,8 @@ static lpd_verdict look_at(const lpd_refiner *judge, workspace *work, const lpd_
                            const lpd_point corners[4], lpd_point framing, int mirrored) {
     framing.x = mirrored ? -framing.x : framing.x;
     lpd_pose pose = lpd_pose_scaled(lpd_pose_of(corners), framing);
-    lpd_crop_pose(kernels, &work->pyramid, &judge->lens, &pose, work->judge.data);
-    lpd_verdict verdict = lpd_refine(judge, kernels, &pose, work->judge.data);
+    lpd_crop_pose(kernels, &work->pyramid, &judge->lens, &pose, work->network);
+    lpd_verdict verdict = lpd_refine(judge, kernels, &pose, work->network);
     if (mirrored)
         mirror(verdict.corners);
     return verdict;
@@ -158,35 +192,29 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
 static lpd_fate scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
                       const lpd_proposal *proposal, int second, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
-    lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->scout.data);
+    lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->network);
     float votes =
         cascade->vote_worth * (float)proposal->score - (second ? cascade->second_doubt : 0);
     if (cascade->sieve.layer_count) {
-        memcpy(work->sieve.data, work->scout.data, (size_t)(lens->width * lens->height));
-        *verdict = lpd_refine(&cascade->sieve, kernels, &pose, work->sieve.data);
+        uint8_t *copy = work->network + crop_size(cascade); /* the scout will need the crop too */
+        memcpy(copy, work->network, crop_size(cascade));
+        *verdict = lpd_refine(&cascade->sieve, kernels, &pose, copy);
         if (verdict->margin + votes < cascade->sieve_floor)
             return LPD_SIEVE_REJECTED;
     }
-    *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->scout.data);
+    *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->network);
     return verdict->margin + votes >= cascade->scout_floor ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
 }
 
-static lpd_status search(const void *model, void *memory, const lpd_request *request,
-                         lpd_plates *found) {
-    const lpd_cascade *cascade = model;
+lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *request,
+                              const lpd_cascade_shows *show, lpd_plates *found) {
     const lpd_kernels *kernels = request->kernels;
-    workspace *work = memory;
-    if (!lpd_reserve(&work->sieve, (size_t)max_int(cascade->sieve.scratch_size, 1)) ||
-        !lpd_reserve(&work->scout, (size_t)cascade->scout.scratch_size) ||
-        !lpd_reserve(&work->judge, (size_t)cascade->judge.scratch_size) ||
-        lpd_cascade_pyramid(&work->pyramid, kernels, &request->image, request->min_size,
-                            request->max_size) ||
-        lpd_proposals_scan(&work->proposals, kernels, &cascade->proposer, &work->pyramid))
-        return LPD_ERROR_MEMORY;
-
-    if (request->observer)
-        lpd_cascade_show_scan(request, &work->pyramid, &work->proposals,
-                              cascade->sieve.layer_count);
+    workspace memory, *work = &memory;
+    lpd_status status = scan(cascade, work, request);
+    if (status)
+        return status;
+    if (show)
+        show->scan(request, &work->pyramid, &work->proposals, cascade->sieve.layer_count);
 
     float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
     int32_t patience = SCOUT_COST * (int32_t)((float)cascade->first_patience * breadth);
@@ -203,16 +231,16 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
         lpd_box box = lpd_box_around(verdict.corners, 4);
         if (fate == LPD_SCOUT_KEPT && is_known(found, box, lpd_box_size(box)))
             fate = LPD_SCOUT_REJECTED;
-        if (request->observer)
-            lpd_cascade_show_scout(request->observer, &work->pyramid, &proposal, &verdict, fate);
+        if (show)
+            show->scout(request->observer, &work->pyramid, &proposal, &verdict, fate);
         if (fate != LPD_SCOUT_KEPT) {
             patience -= fate == LPD_SIEVE_REJECTED ? SIEVE_COST : SCOUT_COST;
             continue;
         }
         lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
-        if (request->observer)
-            lpd_cascade_show_judge(request->observer, plate, added);
+        if (show)
+            show->judge(request->observer, plate, added);
         if (added)
             second = has_lone_plate(request, found);
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
@@ -224,14 +252,14 @@ static lpd_status search(const void *model, void *memory, const lpd_request *req
     return LPD_OK;
 }
 
-static void release(void *memory) {
-    workspace *work = memory;
-    lpd_release(&work->pyramid.memory);
-    lpd_proposals_release(&work->proposals);
-    lpd_release(&work->sieve);
-    lpd_release(&work->scout);
-    lpd_release(&work->judge);
+static lpd_status search(const void *model, void *memory, const lpd_request *request,
+                         lpd_plates *found) {
+    (void)memory;
+    return lpd_cascade_search(model, request, NULL, found);
 }
 
-const lpd_method lpd_cascade_method = {
-    "cascade", 0, sizeof(lpd_cascade), sizeof(workspace), read_cascade, search, release};
+const lpd_method lpd_silent_cascade_method = {.name = "cascade",
+                                              .model_size = sizeof(lpd_cascade),
+                                              .read = lpd_cascade_read,
+                                              .scratch_size = lpd_cascade_scratch_size,
+                                              .search = search};

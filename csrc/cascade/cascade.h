@@ -42,7 +42,26 @@ typedef struct {
     lpd_refiner sieve; /* of the scout's crops; a model may go without, and then it has no layers */
 } lpd_cascade;
 
+/* What shows the stages to a request's observer. */
+typedef struct {
+    /* Each level's edges and scores, before the first proposal suppresses any. */
+    void (*scan)(const lpd_request *request, const lpd_pyramid *pyramid,
+                 const lpd_proposals *proposals, int has_sieve);
+    /* A proposal, and the verdict of the last refiner that saw it. */
+    void (*scout)(const lpd_observer *observer, const lpd_pyramid *pyramid,
+                  const lpd_proposal *proposal, const lpd_verdict *verdict, lpd_fate fate);
+    void (*judge)(const lpd_observer *observer, lpd_plate plate, int kept);
+} lpd_cascade_shows;
+
+/* The silent one ignores an observer, so a program that names only it holds no code for one. */
 extern const lpd_method lpd_cascade_method;
+extern const lpd_method lpd_silent_cascade_method;
+
+/* What the two share. `show` may be NULL. */
+void lpd_cascade_read(void *model, lpd_reader *reader);
+uint64_t lpd_cascade_scratch_size(const void *model, const lpd_request *request);
+lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *request,
+                              const lpd_cascade_shows *show, lpd_plates *found);
 
 /* The pyramid that the cascade searches for plates of these sizes. */
 lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,

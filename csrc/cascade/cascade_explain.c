@@ -1,4 +1,5 @@
-#include "cascade/cascade_explain.h"
+/* Shows the cascade's stages to an observer. */
+#include "cascade/cascade.h"
 
 #include "imgproc/acc.h"
 #include "core/explain.h"
@@ -49,8 +50,8 @@ static int32_t best_score(const lpd_map *maps, int32_t count) {
     return best;
 }
 
-void lpd_cascade_show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
-                           const lpd_proposals *proposals, int has_sieve) {
+static void show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
+                      const lpd_proposals *proposals, int has_sieve) {
     const lpd_observer *observer = request->observer;
     const lpd_plane *finest = &pyramid->levels[0].plane;
     size_t size = (size_t)finest->stride * (size_t)(finest->height + 1);
@@ -77,9 +78,8 @@ static void show(const lpd_observer *observer, lpd_fate fate, lpd_plate plate) {
     observer->outlines(observer->context, fates[fate], &plate, 1);
 }
 
-void lpd_cascade_show_scout(const lpd_observer *observer, const lpd_pyramid *pyramid,
-                            const lpd_proposal *proposal, const lpd_verdict *verdict,
-                            lpd_fate fate) {
+static void show_scout(const lpd_observer *observer, const lpd_pyramid *pyramid,
+                       const lpd_proposal *proposal, const lpd_verdict *verdict, lpd_fate fate) {
     /* A proposal has no shape: this is a usual plate of its level's size. */
     float width = 2 * LPD_WINDOW_PLATE * pyramid->levels[proposal->level].step, height = width / 3;
     lpd_box box = {proposal->centre.x - width / 2, proposal->centre.y - height / 2, width, height};
@@ -87,6 +87,19 @@ void lpd_cascade_show_scout(const lpd_observer *observer, const lpd_pyramid *pyr
     show(observer, fate, lpd_plate_from_corners(verdict->corners, sigmoid(verdict->margin)));
 }
 
-void lpd_cascade_show_judge(const lpd_observer *observer, lpd_plate plate, int kept) {
+static void show_judge(const lpd_observer *observer, lpd_plate plate, int kept) {
     show(observer, kept ? LPD_JUDGE_KEPT : LPD_JUDGE_REJECTED, plate);
 }
+
+static lpd_status search(const void *model, void *memory, const lpd_request *request,
+                         lpd_plates *found) {
+    static const lpd_cascade_shows shows = {show_scan, show_scout, show_judge};
+    (void)memory;
+    return lpd_cascade_search(model, request, request->observer ? &shows : NULL, found);
+}
+
+const lpd_method lpd_cascade_method = {.name = "cascade",
+                                       .model_size = sizeof(lpd_cascade),
+                                       .read = lpd_cascade_read,
+                                       .scratch_size = lpd_cascade_scratch_size,
+                                       .search = search};

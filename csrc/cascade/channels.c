@@ -35,18 +35,21 @@ lpd_point lpd_window_centre(float column, float row) {
     return (lpd_point){LPD_WINDOW_STEP * column + 1, LPD_WINDOW_STEP * row + 4};
 }
 
-lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width) {
-    /* An odd number of blocks spreads a column of cells over all the cache's sets. A row's last
-     * vector may run on into the next row's first block, which no window that counts reads. */
-    int32_t pitch = round_up(LEFT + width / PHASES + 1 + MARGIN, LPD_BLOCK) | LPD_BLOCK;
-    pitch = max_int(pitch, channels->pitch);
-    int reserved = lpd_reserve(&channels->memory, (size_t)pitch * MEMORY_ROWS) != NULL;
-    channels->pitch = reserved ? pitch : 0;
-    return reserved ? LPD_OK : LPD_ERROR_MEMORY;
+/* An odd number of blocks spreads a column of cells over all the cache's sets. A row's last vector
+ * may run on into the next row's first block, which no window that counts reads. */
+static int32_t pitch_for(int32_t width) {
+    return round_up(LEFT + width / PHASES + 1 + MARGIN, LPD_BLOCK) | LPD_BLOCK;
+}
+
+size_t lpd_channels_size(int32_t width) { return (size_t)pitch_for(width) * MEMORY_ROWS; }
+
+void lpd_channels_place(lpd_channels *channels, int32_t width, uint8_t *memory) {
+    channels->pitch = pitch_for(width);
+    channels->memory = memset(memory, 0, lpd_channels_size(width));
 }
 
 static uint8_t *memory_row(const lpd_channels *channels, int32_t index) {
-    return (uint8_t *)channels->memory.data + index * channels->pitch;
+    return channels->memory + index * channels->pitch;
 }
 
 static uint8_t *cell_row(const lpd_channels *channels, int32_t row, int32_t pooling) {
@@ -59,11 +62,16 @@ static uint8_t *luma_row(const lpd_channels *channels, int32_t number) {
     return memory_row(channels, LUMA_AT + number % LUMA_ROWS * PHASES);
 }
 
-static void deinterleave(const lpd_channels *channels, int32_t number) {
+static inline void deinterleave(const lpd_channels *channels, int32_t number) {
     const lpd_plane *luma = &channels->luma;
     int32_t y = clamp_int(number - 2 * ROWS_ABOVE - 1, 0, luma->height - 1);
-    channels->kernels->deinterleave(luma->data + y * luma->stride, luma_row(channels, number),
-                                    channels->pitch, lpd_windows_across(luma));
+    const uint8_t *row = luma->data + y * luma->stride;
+    uint8_t *out = luma_row(channels, number);
+    int32_t whole = luma->width / PHASES;
+    channels->kernels->deinterleave(row, out, channels->pitch, whole);
+    /* The last cell reads two pixels past its own. */
+    if (whole < lpd_windows_across(luma))
+        out[whole] = row[PHASES * whole], out[channels->pitch + whole] = row[PHASES * whole + 1];
 }
 
 void lpd_channels_start(lpd_channels *channels, const lpd_kernels *kernels, const lpd_plane *luma,
@@ -111,6 +119,17 @@ const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
 int32_t lpd_feature_offset(const lpd_channels *channels, int32_t row, uint32_t feature) {
     uint32_t line = (feature / LPD_WINDOW_COLUMNS + 2 * (uint32_t)row * LPD_PLANES) % RING_ROWS;
     return (int32_t)line * channels->pitch + (int32_t)(feature % LPD_WINDOW_COLUMNS);
+}
+
+void lpd_feature_offsets(const lpd_channels *channels, const uint32_t *features, int32_t count,
+                         int32_t *offsets) {
+    lpd_channels ring = *channels; /* which stores to `offsets` cannot change */
+    int32_t step = 2 * LPD_PLANES * ring.pitch, size = RING_ROWS * ring.pitch;
+    for (int32_t i = 0; i < count; i++)
+        offsets[i] = lpd_feature_offset(&ring, 0, features[i]);
+    for (int32_t row = 1; row < LPD_RING_PHASES; row++, offsets += count)
+        for (int32_t i = 0; i < count; i++)
+            offsets[count + i] = offsets[i] + step - (offsets[i] >= size - step ? size : 0);
 }
 
 void lpd_channels_window(lpd_channels *channels, int32_t column, int32_t row, uint8_t *features) {

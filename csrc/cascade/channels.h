@@ -6,7 +6,6 @@
 #ifndef LPD_CHANNELS_H
 #define LPD_CHANNELS_H
 
-#include "core/buffer.h"
 #include "imgproc/image.h"
 
 #define LPD_PLANES 19
@@ -18,7 +17,7 @@
 #define LPD_RING_PHASES 8
 
 typedef struct {
-    lpd_buffer memory;
+    uint8_t *memory;
     int32_t pitch; /* bytes for one plane's row of cells */
     const lpd_kernels *kernels;
     lpd_plane luma;
@@ -32,13 +31,17 @@ int32_t lpd_windows_across(const lpd_plane *luma);
 int32_t lpd_windows_down(const lpd_plane *luma);
 lpd_point lpd_window_centre(float column, float row);
 
-/* Makes room for levels up to `width`. The pitch only grows. */
-lpd_status lpd_channels_reserve(lpd_channels *channels, int32_t width);
+/* The bytes for levels up to `width`, and taking them. */
+size_t lpd_channels_size(int32_t width);
+void lpd_channels_place(lpd_channels *channels, int32_t width, uint8_t *memory);
 void lpd_channels_start(lpd_channels *channels, const lpd_kernels *kernels, const lpd_plane *luma,
                         uint8_t edge_threshold);
 /* Moves down to a row of windows. Window i's features are at i + lpd_feature_offset from there. */
 const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row);
 int32_t lpd_feature_offset(const lpd_channels *channels, int32_t row, uint32_t feature);
+/* Those of `count` features, for each of the first LPD_RING_PHASES rows in turn. */
+void lpd_feature_offsets(const lpd_channels *channels, const uint32_t *features, int32_t count,
+                         int32_t *offsets);
 /* Seeks, and copies out all the features of one window. */
 void lpd_channels_window(lpd_channels *channels, int32_t column, int32_t row, uint8_t *features);
 

@@ -76,51 +76,50 @@ void lpd_proposer_read(lpd_proposer *proposer, lpd_reader *reader) {
     lpd_ferns_read(&proposer->ferns, reader, LPD_WINDOW_FEATURES);
 }
 
-static lpd_status bind(lpd_proposals *proposals, const lpd_ferns *ferns) {
-    if (proposals->bound_ferns == ferns && proposals->bound_pitch == proposals->channels.pitch)
-        return LPD_OK;
-    int32_t operands = lpd_ferns_operands(ferns);
-    int32_t *offsets =
-        lpd_reserve(&proposals->offsets, LPD_RING_PHASES * (size_t)operands * sizeof *offsets);
-    proposals->bound_ferns = offsets ? ferns : NULL;
-    proposals->bound_pitch = proposals->channels.pitch;
-    for (int32_t row = 0; offsets && row < LPD_RING_PHASES; row++)
-        for (int32_t i = 0; i < operands; i++)
-            *offsets++ = lpd_feature_offset(&proposals->channels, row, ferns->features[i]);
-    return offsets ? LPD_OK : LPD_ERROR_MEMORY;
+static lpd_map map_for(const lpd_plane *luma) {
+    int32_t width = lpd_windows_across(luma);
+    return (lpd_map){.width = width,
+                     .height = lpd_windows_down(luma),
+                     .stride = round_up(width, LPD_BLOCK) + BORDER_COLUMNS};
 }
 
-static lpd_status reserve_maps(lpd_proposals *proposals, const lpd_pyramid *pyramid) {
-    size_t cells = 0, most_peaks = 0;
+static size_t offsets_size(const lpd_ferns *ferns) {
+    return LPD_RING_PHASES * (size_t)lpd_ferns_operands(ferns) * sizeof(int32_t);
+}
+
+/* In order: the maps and the peaks, which are kept, and the ferns' offsets and the channels. */
+lpd_scan_size lpd_proposals_size(const lpd_proposer *proposer, const lpd_pyramid *pyramid) {
+    uint64_t kept = 0;
+    for (int32_t i = pyramid->first; i < pyramid->count; i++) {
+        lpd_map map = map_for(&pyramid->levels[i].plane);
+        kept += (uint64_t)(map.stride * (map.height + BORDER_ROWS)) * sizeof *map.weights +
+                (uint64_t)((map.width / 2 + 1) * (map.height / 2 + 1)) * sizeof(peak);
+    }
+    size_t channels = lpd_channels_size(pyramid->levels[pyramid->first].plane.width);
+    return (lpd_scan_size){lpd_whole_lines(kept),
+                           lpd_whole_lines(offsets_size(&proposer->ferns) + channels)};
+}
+
+static void place_maps(lpd_proposals *proposals, const lpd_pyramid *pyramid) {
+    uint16_t *scores = proposals->memory.data;
     proposals->window_count = 0;
     for (int32_t i = 0; i < pyramid->count; i++) {
         lpd_map *map = &proposals->maps[i];
-        map->width = lpd_windows_across(&pyramid->levels[i].plane);
-        map->height = lpd_windows_down(&pyramid->levels[i].plane);
-        map->stride = round_up(map->width, LPD_BLOCK) + BORDER_COLUMNS;
-        cells += (size_t)map->stride * (size_t)(map->height + BORDER_ROWS);
-        most_peaks += (size_t)(map->width / 2 + 1) * (size_t)(map->height / 2 + 1);
+        *map = map_for(&pyramid->levels[i].plane);
         proposals->window_count += map->width * map->height;
-    }
-    uint16_t *scores = lpd_reserve(&proposals->scores, cells * sizeof *scores);
-    if (!scores || !lpd_reserve(&proposals->peaks, most_peaks * sizeof(peak)))
-        return LPD_ERROR_MEMORY;
-    for (int32_t i = 0; i < pyramid->count; i++) {
-        lpd_map *map = &proposals->maps[i];
         map->weights = scores + BORDER_ROWS_ABOVE * map->stride;
+        memset(scores, 0, BORDER_ROWS_ABOVE * (size_t)map->stride * sizeof *scores);
         scores += map->stride * (map->height + BORDER_ROWS);
-        memset(map->weights - BORDER_ROWS_ABOVE * map->stride, 0,
-               BORDER_ROWS_ABOVE * (size_t)map->stride * sizeof *scores);
         memset(scores - map->stride, 0, (size_t)map->stride * sizeof *scores);
     }
-    return LPD_OK;
+    proposals->peaks = scores;
 }
 
 static peak *scan_level(lpd_proposals *proposals, const lpd_kernels *kernels,
-                        const lpd_proposer *proposer, int32_t level, peak *peaks) {
+                        const lpd_proposer *proposer, const int32_t *offsets, int32_t level,
+                        peak *peaks) {
     const lpd_ferns ferns = lpd_ferns_tier(&proposer->ferns, level);
     const lpd_map *map = &proposals->maps[level];
-    const int32_t *offsets = proposals->offsets.data;
     int32_t operands = lpd_ferns_operands(&ferns), any_above = 0,
             weight = proposer->neighbour_weight;
     for (int32_t row = 0; row < map->height; row++) {
@@ -140,16 +139,23 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
                               const lpd_proposer *proposer, const lpd_pyramid *pyramid) {
     const lpd_plane *finest = &pyramid->levels[0].plane;
     proposals->peak_count = 0;
-    if (lpd_channels_reserve(&proposals->channels, finest->width) ||
-        bind(proposals, &proposer->ferns) || reserve_maps(proposals, pyramid))
+    lpd_scan_size size = lpd_proposals_size(proposer, pyramid);
+    uint8_t *memory = lpd_reserve(&proposals->memory, size.kept + size.scanning);
+    if (!memory)
         return LPD_ERROR_MEMORY;
+    const lpd_ferns *ferns = &proposer->ferns;
+    int32_t *offsets = (int32_t *)(memory + size.kept);
+    place_maps(proposals, pyramid);
+    lpd_channels_place(&proposals->channels, finest->width,
+                       memory + size.kept + offsets_size(ferns));
+    lpd_feature_offsets(&proposals->channels, ferns->features, lpd_ferns_operands(ferns), offsets);
 
     proposals->edge_threshold = lpd_edge_threshold(finest, OTSU_SAMPLES);
-    peak *peaks = proposals->peaks.data, *end = peaks;
+    peak *peaks = proposals->peaks, *end = peaks;
     for (int32_t level = 0; level < pyramid->count; level++) {
         lpd_channels_start(&proposals->channels, kernels, &pyramid->levels[level].plane,
                            proposals->edge_threshold);
-        end = scan_level(proposals, kernels, proposer, level, end);
+        end = scan_level(proposals, kernels, proposer, offsets, level, end);
     }
     proposals->peak_count = (int32_t)(end - peaks);
     for (int32_t i = proposals->peak_count / 2; i-- > 0;)
@@ -170,7 +176,7 @@ static void suppress(const lpd_map *map, float step, lpd_point centre, lpd_point
 }
 
 int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next) {
-    peak *heap = proposals->peaks.data;
+    peak *heap = proposals->peaks;
     while (proposals->peak_count) {
         peak best = heap[0];
         heap[0] = heap[--proposals->peak_count];
@@ -195,13 +201,7 @@ int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd
     return 0;
 }
 
-void lpd_proposals_release(lpd_proposals *proposals) {
-    lpd_release(&proposals->channels.memory);
-    lpd_release(&proposals->scores);
-    lpd_release(&proposals->peaks);
-    lpd_release(&proposals->offsets);
-    *proposals = (lpd_proposals){0};
-}
+void lpd_proposals_release(lpd_proposals *proposals) { lpd_release(&proposals->memory); }
 
 lpd_pose lpd_crop_proposal(const lpd_kernels *kernels, const lpd_pyramid *pyramid,
                            const lpd_lens *lens, const lpd_proposal *proposal, uint8_t *out) {

@@ -29,12 +29,18 @@ typedef struct {
     uint8_t edge_threshold;
     int32_t window_count, peak_count;
     lpd_channels channels;
-    lpd_buffer scores, peaks, offsets;
-    const lpd_ferns *bound_ferns; /* what `offsets` was worked out for */
-    int32_t bound_pitch;
+    void *peaks;
+    lpd_buffer memory;
 } lpd_proposals;
 
+/* Of a scan's bytes, only the first are kept for giving proposals. Both are whole cache lines. */
+typedef struct {
+    uint64_t kept, scanning;
+} lpd_scan_size;
+
 void lpd_proposer_read(lpd_proposer *proposer, lpd_reader *reader);
+/* For a pyramid that is planned or filled. */
+lpd_scan_size lpd_proposals_size(const lpd_proposer *proposer, const lpd_pyramid *pyramid);
 lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
                               const lpd_proposer *proposer, const lpd_pyramid *pyramid);
 /* Gives the best proposal not yet given, passing over weaker peaks at the same place on the

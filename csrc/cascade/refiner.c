@@ -12,7 +12,7 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
     int64_t products = 0;
     for (int32_t i = 0; i < count; i++) {
         if (i == count - 1)
-            t = (lpd_tensor){t.at, 1, 1, t.width * t.height * t.channels, {0, 0}};
+            t = (lpd_tensor){t.at, 1, 1, t.width * t.height * t.channels, {0, 0}, t.reach};
         /* A layer reads 3x3 pixels of a tensor with a border, and one pixel of one without. */
         int32_t side = 1 + 2 * t.border.x, stride = lpd_read_int(reader, 1, 2);
         refiner->first_stride = i ? refiner->first_stride : stride;
@@ -30,14 +30,14 @@ void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader) {
     lpd_require(reader, refiner->corners.outputs == CORNER_OUTPUTS);
     lpd_svm_read(&refiner->verdict, reader, t.channels);
     refiner->features_at = t.at;
-    refiner->scratch_size = lpd_tensor_end(&t);
+    refiner->scratch_size = t.reach;
 }
 
 lpd_verdict lpd_refine(const lpd_refiner *refiner, const lpd_kernels *kernels, const lpd_pose *pose,
                        uint8_t *scratch) {
     lpd_gather_patches(&refiner->lens, refiner->first_stride, scratch);
     for (int32_t i = 0; i < refiner->layer_count; i++)
-        kernels->convolve(&refiner->layers[i].filters, &refiner->layers[i].taps, scratch, scratch);
+        lpd_layer_run(&refiner->layers[i], kernels, scratch);
 
     lpd_verdict verdict;
     float uv[CORNER_OUTPUTS];

@@ -22,8 +22,7 @@ typedef struct {
 } lpd_verdict;
 
 void lpd_refiner_read(lpd_refiner *refiner, lpd_reader *reader);
-/* Judges the crop, of `pose`, at the start of `scratch`. That memory is this refiner's alone and
- * starts as zeros, which the convolutions rely on for their borders. */
+/* Judges the crop, of `pose`, at the start of `scratch`, and overwrites it. */
 lpd_verdict lpd_refine(const lpd_refiner *refiner, const lpd_kernels *kernels, const lpd_pose *pose,
                        uint8_t *scratch);
 

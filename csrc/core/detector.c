@@ -8,6 +8,8 @@
 
 /* Corners and sizes on this grid keep the pyramid's pixels where a whole-frame search has them. */
 enum { AREA_GRID = 24, MOST_PLATES = 65536 };
+/* Enough for a fine search around one small plate. */
+enum { LEAST_SCRATCH_LIMIT = 1 << 18 };
 /* A measured size is a little off, and the default smallest plate is a promise to find it. */
 #define DEFAULT_SIZE_SLACK 0.8f
 /* Room around the zones, of the frame's longer side, for plates whose centre is just inside. */
@@ -46,41 +48,47 @@ static int copy_zones(lpd_detector *detector) {
     return zones != NULL;
 }
 
-lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lpd_detector **out) {
-    lpd_options options = given ? *given : lpd_default_options(model);
+lpd_status lpd_detector_start(lpd_detector *detector, const lpd_model *model, lpd_options options) {
     lpd_status status =
         model->method->search ? lpd_options_check(&options) : LPD_ERROR_NOT_A_LOCATOR;
-    *out = NULL;
     if (status)
         return status;
     const lpd_kernels *kernels = lpd_kernels_chosen(options.isa);
     if (!kernels)
         return LPD_ERROR_ISA;
+    options.isa = kernels->name;
+    *detector = (lpd_detector){.model = model,
+                               .method = model->method,
+                               .options = options,
+                               .kernels = kernels,
+                               .wanted = lpd_zones_bounds(options.zones, options.zone_count)};
+    return LPD_OK;
+}
 
+lpd_status lpd_detector_new(const lpd_model *model, const lpd_options *given, lpd_detector **out) {
     lpd_detector *detector = calloc(1, sizeof *detector);
+    *out = NULL;
     if (!detector)
         return LPD_ERROR_MEMORY;
-    detector->model = model;
-    detector->method = model->method;
-    detector->options = options;
-    detector->options.isa = kernels->name;
-    detector->kernels = kernels;
-    detector->wanted = lpd_zones_bounds(options.zones, options.zone_count);
-    if (!copy_zones(detector) ||
-        !lpd_reserve(&detector->workspace, model->method->workspace_size)) {
+    lpd_status status =
+        lpd_detector_start(detector, model, given ? *given : lpd_default_options(model));
+    if (!status && (!copy_zones(detector) ||
+                    !lpd_reserve(&detector->workspace, model->method->workspace_size)))
+        status = LPD_ERROR_MEMORY;
+    if (status)
         lpd_detector_free(detector);
-        return LPD_ERROR_MEMORY;
-    }
-    *out = detector;
-    return LPD_OK;
+    else
+        *out = detector;
+    return status;
 }
 
 void lpd_detector_free(lpd_detector *detector) {
     if (!detector)
         return;
-    if (detector->workspace.data)
+    if (detector->workspace.data && detector->method->release)
         detector->method->release(detector->workspace.data);
     lpd_release(&detector->workspace);
+    lpd_release(&detector->scratch);
     lpd_release(&detector->zones);
     lpd_release(&detector->plates);
     free(detector);
@@ -159,30 +167,85 @@ int lpd_scope_wants(const lpd_scope *scope, const lpd_options *options, const lp
            lpd_zones_want(options->zones, options->zone_count, lpd_zone_point(box, image));
 }
 
-lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
-                               const lpd_scope *scope, lpd_plates *found) {
-    lpd_rect part = lpd_search_area(image, scope->area);
-    float whole = max_float(sqrtf((float)part.width * (float)part.height), LPD_MIN_PLATE);
-    float smallest = max_float(scope->min_size, LPD_MIN_PLATE);
-    int32_t room = (int32_t)min_float(64 + whole * whole / (smallest * smallest), MOST_PLATES);
-    *found =
-        (lpd_plates){lpd_reserve(&detector->plates, (size_t)room * sizeof(lpd_plate)), 0, room};
-    if (!found->items)
-        return LPD_ERROR_MEMORY;
-    if (!part.width || whole < DEFAULT_SIZE_SLACK * smallest)
-        return LPD_OK;
+static float side_of(lpd_rect part) {
+    return max_float(sqrtf((float)part.width * (float)part.height), LPD_MIN_PLATE);
+}
 
-    smallest = min_float(smallest, whole);
-    lpd_request request = {.kernels = detector->kernels,
-                           .image = lpd_image_part(image, part),
-                           .min_size = smallest,
-                           .max_size = clamp_float(scope->max_size, smallest, whole),
-                           .threshold = scope->threshold,
-                           .observer = detector->observer,
-                           .zones = detector->options.zones,
-                           .zone_count = detector->options.zone_count,
-                           .frame = image,
-                           .origin = {(float)part.x, (float)part.y}};
+/* Lent memory holds the plates that it can. */
+static lpd_plates room_for_plates(lpd_detector *detector, lpd_rect part, const lpd_scope *scope) {
+    float whole = side_of(part), smallest = max_float(scope->min_size, LPD_MIN_PLATE);
+    int32_t room = (int32_t)min_float(64 + whole * whole / (smallest * smallest), MOST_PLATES);
+    lpd_buffer *plates = &detector->plates;
+    lpd_reserve(plates, (size_t)room * sizeof(lpd_plate));
+    return (lpd_plates){plates->data, 0,
+                        min_int(room, (int32_t)(plates->size / sizeof(lpd_plate)))};
+}
+
+/* All but the pixels and the scratch memory. Returns 0 if no plate of the scope fits the part. */
+static int request_for(const lpd_detector *detector, const lpd_image *image, const lpd_scope *scope,
+                       lpd_rect part, lpd_request *request) {
+    float whole = side_of(part), least = max_float(scope->min_size, LPD_MIN_PLATE);
+    float smallest = min_float(least, whole);
+    *request = (lpd_request){
+        .kernels = detector->kernels,
+        .image = {NULL, part.width, part.height, image->stride, .format = image->format},
+        .min_size = smallest,
+        .max_size = clamp_float(scope->max_size, smallest, whole),
+        .threshold = scope->threshold,
+        .observer = detector->observer,
+        .zones = detector->options.zones,
+        .zone_count = detector->options.zone_count,
+        .frame = image,
+        .origin = {(float)part.x, (float)part.y}};
+    return part.width && whole >= DEFAULT_SIZE_SLACK * least;
+}
+
+static uint64_t scratch_for(const lpd_detector *detector, const lpd_image *image,
+                            const lpd_scope *scope) {
+    lpd_request request;
+    int searched =
+        request_for(detector, image, scope, lpd_search_area(image, scope->area), &request);
+    return searched && detector->method->scratch_size
+               ? detector->method->scratch_size(detector->model->body, &request)
+               : 0;
+}
+
+uint64_t lpd_detector_scratch(const lpd_detector *detector, const lpd_image *image, int any_scope) {
+    lpd_scope usual = lpd_scope_of(&detector->options, detector->wanted, image);
+    uint64_t size = scratch_for(detector, image, &usual);
+    return any_scope && size < LEAST_SCRATCH_LIMIT ? LEAST_SCRATCH_LIMIT : size;
+}
+
+lpd_status lpd_detector_prepare(lpd_detector *detector, const lpd_image *image,
+                                const lpd_scope *widest) {
+    lpd_plates found = room_for_plates(detector, lpd_search_area(image, widest->area), widest);
+    if (!detector->method->scratch_size)
+        return lpd_detector_search(detector, image, widest, &found);
+    return found.items && lpd_reserve(&detector->scratch, lpd_detector_scratch(detector, image, 1))
+               ? LPD_OK
+               : LPD_ERROR_MEMORY;
+}
+
+/* Seeking smaller plates than usual over a wide area would take several times the memory. */
+static lpd_scope affordable(const lpd_detector *detector, const lpd_image *image, lpd_scope scope) {
+    float usual = lpd_scope_of(&detector->options, detector->wanted, image).min_size;
+    if (scope.min_size < usual &&
+        scratch_for(detector, image, &scope) > lpd_detector_scratch(detector, image, 1))
+        scope.min_size = usual;
+    return scope;
+}
+
+lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
+                               const lpd_scope *asked, lpd_plates *found) {
+    lpd_scope scope = affordable(detector, image, *asked);
+    lpd_rect part = lpd_search_area(image, scope.area);
+    lpd_request request;
+    *found = room_for_plates(detector, part, &scope);
+    if (!found->items || !lpd_reserve(&detector->scratch, scratch_for(detector, image, &scope)))
+        return LPD_ERROR_MEMORY;
+    if (!request_for(detector, image, &scope, part, &request))
+        return LPD_OK;
+    request.image = lpd_image_part(image, part), request.scratch = detector->scratch.data;
     const lpd_model *model = detector->model;
     lpd_status status =
         model->method->search(model->body, detector->workspace.data, &request, found);

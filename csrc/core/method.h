@@ -17,6 +17,7 @@ typedef struct {
     int32_t zone_count;
     const lpd_image *frame;
     lpd_point origin;
+    uint8_t *scratch; /* as much as the method asked for, holding anything */
 } lpd_request;
 
 typedef struct {
@@ -24,6 +25,9 @@ typedef struct {
     int needs_colour;
     size_t model_size, workspace_size; /* both start as zeros */
     void (*read)(void *model, lpd_reader *reader);
+    /* The bytes that a search needs, whatever the pixels. NULL for a method that keeps buffers of
+     * its own in a workspace, and releases them. */
+    uint64_t (*scratch_size)(const void *model, const lpd_request *request);
     /* Fills an empty list with merged plates, best first. The detector drops those under the
      * threshold or of other sizes, and cuts boxes to the frame. NULL for a reader. */
     lpd_status (*search)(const void *model, void *workspace, const lpd_request *request,

@@ -1,17 +1,8 @@
 #include "core/model.h"
 
-#include "cascade/cascade.h"
-#include "columns/columns.h"
-#include "text/text_reader.h"
-#include "texture/texture.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAGIC_SIZE = 4, PREAMBLE_SIZE = 16, NAME_SIZE = 8 };
-
-static const lpd_method *const methods[] = {&lpd_cascade_method, &lpd_columns_method,
-                                            &lpd_texture_method, &lpd_reader_method};
 
 uint32_t lpd_crc32(const uint8_t *bytes, size_t size) {
     uint32_t table[256], crc = UINT32_MAX;
@@ -41,8 +32,10 @@ static lpd_status read_preamble(lpd_reader *reader) {
     return version ? LPD_OK : LPD_ERROR_MODEL_CONTENT;
 }
 
-static lpd_status read_model(lpd_model *model) {
+lpd_status lpd_model_open(lpd_model *model, const void *bytes, size_t size,
+                          const lpd_method *const *methods) {
     lpd_reader *reader = &model->reader;
+    *model = (lpd_model){.reader = {.next = bytes, .left = bytes ? size : 0}};
     lpd_status status = read_preamble(reader);
     if (status)
         return status;
@@ -50,35 +43,18 @@ static lpd_status read_model(lpd_model *model) {
     model->threshold = lpd_read_float(reader, 0, 1);
     if (reader->status)
         return reader->status;
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-        if (!strncmp(name, methods[i]->name, NAME_SIZE))
-            model->method = methods[i];
-    if (!model->method)
-        return LPD_ERROR_MODEL_NEWER;
-    if ((model->body = lpd_reader_allocate(reader, model->method->model_size)))
-        model->method->read(model->body, reader);
+    for (; *methods; methods++)
+        if (!strncmp(name, (*methods)->name, NAME_SIZE))
+            model->method = *methods;
+    return model->method ? LPD_OK : LPD_ERROR_MODEL_NEWER;
+}
+
+lpd_status lpd_model_read(lpd_model *model, void *body) {
+    lpd_reader *reader = &model->reader;
+    if ((model->body = body))
+        model->method->read(body, reader);
     lpd_require(reader, reader->left == 0);
     return reader->status;
-}
-
-lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **out) {
-    lpd_model *model = calloc(1, sizeof *model);
-    *out = NULL;
-    if (!model)
-        return LPD_ERROR_MEMORY;
-    model->reader = (lpd_reader){.next = bytes, .left = bytes ? size : 0};
-    lpd_status status = read_model(model);
-    if (status)
-        lpd_model_free(model);
-    else
-        *out = model;
-    return status;
-}
-
-void lpd_model_free(lpd_model *model) {
-    if (model)
-        lpd_reader_release(&model->reader);
-    free(model);
 }
 
 const char *lpd_model_method(const lpd_model *model) { return model->method->name; }

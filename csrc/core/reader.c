@@ -1,8 +1,8 @@
 #include "core/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+/* The first cache line of its own buffer. */
 struct lpd_allocation {
     lpd_buffer buffer;
     lpd_allocation *earlier;
@@ -44,22 +44,23 @@ float lpd_read_float(lpd_reader *reader, float least, float most) {
 void *lpd_reader_allocate(lpd_reader *reader, size_t size) {
     if (reader->status)
         return NULL;
-    lpd_allocation *allocation = calloc(1, sizeof *allocation);
-    if (!allocation || !lpd_reserve(&allocation->buffer, size)) {
-        free(allocation);
+    if (reader->block)
+        return lpd_take(reader->block, size);
+    lpd_buffer buffer = {0};
+    lpd_allocation *allocation = lpd_reserve(&buffer, LPD_CACHE_LINE + (uint64_t)size);
+    if (!allocation) {
         reader->status = LPD_ERROR_MEMORY;
         return NULL;
     }
-    allocation->earlier = reader->allocations;
+    *allocation = (lpd_allocation){buffer, reader->allocations};
     reader->allocations = allocation;
-    return allocation->buffer.data;
+    return (char *)allocation + LPD_CACHE_LINE;
 }
 
 void lpd_reader_release(lpd_reader *reader) {
     while (reader->allocations) {
-        lpd_allocation *last = reader->allocations;
-        reader->allocations = last->earlier;
-        lpd_release(&last->buffer);
-        free(last);
+        lpd_allocation last = *reader->allocations;
+        reader->allocations = last.earlier;
+        lpd_release(&last.buffer);
     }
 }

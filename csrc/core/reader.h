@@ -13,6 +13,7 @@ typedef struct {
     uint32_t version; /* of the file's format */
     lpd_status status;
     lpd_allocation *allocations;
+    lpd_block *block; /* if there is one, memory is taken from it, and the file's bytes will stay */
 } lpd_reader;
 
 /* Records a fault in the content unless `condition` holds. Returns whether all is still well. */
@@ -23,7 +24,8 @@ uint32_t lpd_read_u32(lpd_reader *reader);
 int32_t lpd_read_int(lpd_reader *reader, int32_t least, int32_t most);
 float lpd_read_float(lpd_reader *reader, float least, float most);
 
-/* Zeroed memory for what is being read, kept until lpd_reader_release; NULL after a fault. */
+/* Zeroed memory for what is being read, kept until lpd_reader_release. NULL after a fault, and
+ * from a block that only counts: the fields must then be read all the same. */
 void *lpd_reader_allocate(lpd_reader *reader, size_t size);
 void lpd_reader_release(lpd_reader *reader);
 

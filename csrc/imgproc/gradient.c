@@ -2,8 +2,6 @@
 
 #include "core/numbers.h"
 
-#include <stdlib.h>
-
 void lpd_gradient(const lpd_kernels *kernels, const lpd_plane *luma, const lpd_plane *out) {
     for (int32_t y = 0; y < luma->height; y++) {
         uint8_t *row = out->data + y * out->stride;
@@ -35,13 +33,16 @@ uint8_t lpd_otsu(const uint32_t histogram[256]) {
 }
 
 uint8_t lpd_edge_threshold(const lpd_plane *luma, int32_t samples) {
-    uint32_t histogram[256] = {0};
+    uint32_t by_sign[511] = {0};
     /* An odd gap does not fall in step with JPEG's blocks. */
     int32_t gap = (int32_t)sqrtf((float)luma->width * (float)luma->height / (float)samples) | 1;
     for (int32_t y = min_int(gap, luma->height) / 2; y < luma->height; y += gap) {
         const uint8_t *row = luma->data + y * luma->stride;
-        for (int32_t x = 0; x + 2 < luma->width; x += gap)
-            histogram[abs(row[x + 2] - row[x])]++;
+        for (ptrdiff_t x = 0, end = luma->width - 2; x < end; x += gap)
+            by_sign[255 + row[x + 2] - row[x]]++;
     }
+    uint32_t *histogram = by_sign + 255;
+    for (int i = 1; i < 256; i++)
+        histogram[i] += histogram[-i];
     return lpd_otsu(histogram);
 }

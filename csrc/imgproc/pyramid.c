@@ -7,7 +7,8 @@
 enum { LEAST_SIDE = 4, SLACK = 8 * LPD_BLOCK };
 
 /* Level 2i + 2 is half of level 2i, and level 2i + 1 two thirds of it. */
-static int32_t plan(lpd_level *levels, const lpd_image *image, float finest, float coarsest) {
+static int32_t size_levels(lpd_level *levels, const lpd_image *image, float finest,
+                           float coarsest) {
     float step = finest < 1 ? 0.5f : finest < 2 || image->width < 16 || image->height < 16 ? 1 : 2;
     levels[0] = (lpd_level){
         {NULL, (int32_t)((float)image->width / step), (int32_t)((float)image->height / step), 0},
@@ -58,32 +59,62 @@ static void shrink(const lpd_kernels *kernels, const lpd_plane *octave, const lp
     }
 }
 
-lpd_status lpd_pyramid_build(lpd_pyramid *pyramid, const lpd_kernels *kernels,
-                             const lpd_image *image, float finest, float coarsest) {
-    lpd_level *levels = pyramid->levels;
-    int32_t count = plan(levels, image, finest, coarsest), first = 0;
-    uint64_t size = SLACK;
-    for (int32_t i = 0; i < count; i++) {
-        levels[i].plane.stride = round_up(levels[i].plane.width, 2 * LPD_BLOCK);
-        size += (uint64_t)levels[i].plane.stride * (uint64_t)levels[i].plane.height;
-        first = levels[i].step <= finest ? i : first;
-    }
-    pyramid->count = 0;
-    uint8_t *memory = size <= PTRDIFF_MAX ? lpd_reserve(&pyramid->memory, (size_t)size) : NULL;
-    if (!memory)
-        return LPD_ERROR_MEMORY;
-    for (int32_t i = 0; i < count; i++) {
-        levels[i].plane.data = memory;
-        memory += levels[i].plane.stride * levels[i].plane.height;
-    }
+/* The kernels keep within rows of whole vectors, and the warp's offsets are of 32 bits. */
+static int can_lend(const lpd_image *image) {
+    ptrdiff_t most = INT32_MAX / image->height;
+    return lpd_pixel_bytes(image->format) == 1 && image->width >= 4 * LPD_BLOCK &&
+           image->stride <= most && image->stride >= -most;
+}
 
-    (levels[0].step == 2 ? lpd_half_luma : lpd_luma)(kernels, image, &levels[0].plane);
+void lpd_pyramid_plan(lpd_pyramid *pyramid, const lpd_image *image, float finest, float coarsest,
+                      int may_borrow) {
+    lpd_level *levels = pyramid->levels;
+    pyramid->count = size_levels(levels, image, finest, coarsest), pyramid->first = 0;
+    pyramid->borrows = may_borrow && levels[0].step == 1 && can_lend(image);
+    for (int32_t i = 0; i < pyramid->count; i++) {
+        levels[i].plane.stride = round_up(levels[i].plane.width, 2 * LPD_BLOCK);
+        pyramid->first = levels[i].step <= finest ? i : pyramid->first;
+    }
+}
+
+/* None for a level that is borrowed, or from which no wanted one is made. */
+static uint64_t bytes_of(const lpd_pyramid *pyramid, int32_t level) {
+    const lpd_plane *plane = &pyramid->levels[level].plane;
+    int made = level ? level >= pyramid->first || level % 2 == 0 : !pyramid->borrows;
+    return made ? (uint64_t)plane->stride * (uint64_t)plane->height : 0;
+}
+
+uint64_t lpd_pyramid_size(const lpd_pyramid *pyramid) {
+    uint64_t size = SLACK;
+    for (int32_t i = 0; i < pyramid->count; i++)
+        size += bytes_of(pyramid, i);
+    return size;
+}
+
+void lpd_pyramid_fill(lpd_pyramid *pyramid, const lpd_kernels *kernels, const lpd_image *image,
+                      uint8_t *memory) {
+    lpd_level *levels = pyramid->levels;
+    for (int32_t i = 0; i < pyramid->count; memory += bytes_of(pyramid, i++))
+        levels[i].plane.data = memory;
+    if (pyramid->borrows)
+        levels[0].plane.data = (uint8_t *)image->data, levels[0].plane.stride = image->stride;
+    else
+        (levels[0].step == 2 ? lpd_half_luma : lpd_luma)(kernels, image, &levels[0].plane);
     if (levels[0].step < 1)
         enlarge(&levels[0].plane);
-    for (int32_t i = 1; i < count; i++)
-        if (i >= first || i % 2 == 0)
+    for (int32_t i = 1; i < pyramid->count; i++)
+        if (bytes_of(pyramid, i))
             shrink(kernels, &levels[(i - 1) & ~1].plane, &levels[i].plane, i % 2 == 0);
-    pyramid->count = count - first;
-    memmove(levels, levels + first, (size_t)pyramid->count * sizeof *levels);
+    pyramid->count -= pyramid->first;
+    memmove(levels, levels + pyramid->first, (size_t)pyramid->count * sizeof *levels);
+    pyramid->first = 0;
+}
+
+lpd_status lpd_pyramid_build(lpd_pyramid *pyramid, const lpd_kernels *kernels,
+                             const lpd_image *image, float finest, float coarsest) {
+    lpd_pyramid_plan(pyramid, image, finest, coarsest, 0);
+    if (!lpd_reserve(&pyramid->memory, lpd_pyramid_size(pyramid)))
+        return pyramid->count = 0, LPD_ERROR_MEMORY;
+    lpd_pyramid_fill(pyramid, kernels, image, pyramid->memory.data);
     return LPD_OK;
 }

@@ -38,14 +38,18 @@ static void trace(lpd_line *line, int32_t count, float linear, float cubic, lpd_
 
 static float length(lpd_point v) { return sqrtf(v.x * v.x + v.y * v.y); }
 
-void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,
-                   const lpd_pose *pose, uint8_t *out) {
+int32_t lpd_level_for(const lpd_pyramid *pyramid, const lpd_lens *lens, const lpd_pose *pose) {
     float spacing = 2 * max_float(length(pose->across) * lens->linear.x / (float)lens->width,
                                   length(pose->down) * lens->linear.y / (float)lens->height);
-    const lpd_level *level = pyramid->levels;
-    while (level + 1 < pyramid->levels + pyramid->count && spacing > WIDEST_SAMPLING * level->step)
+    int32_t level = 0;
+    while (level + 1 < pyramid->count && spacing > WIDEST_SAMPLING * pyramid->levels[level].step)
         level++;
+    return level;
+}
 
+void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,
+                   const lpd_pose *pose, uint8_t *out) {
+    const lpd_level *level = &pyramid->levels[lpd_level_for(pyramid, lens, pose)];
     lpd_line columns, rows;
     lpd_point centre = {pose->centre.x / level->step - 0.5f, pose->centre.y / level->step - 0.5f};
     trace(&columns, lens->width, lens->linear.x, lens->cubic.x, centre, pose->across, level->step);

@@ -23,7 +23,9 @@ lpd_pose lpd_pose_of(const lpd_point corners[4]);
 /* About its centre. A negative factor mirrors it. */
 lpd_pose lpd_pose_scaled(lpd_pose pose, lpd_point factors);
 
-/* Samples a pose, straightened, from the level that suits its size. */
+/* The level that suits a pose's size. */
+int32_t lpd_level_for(const lpd_pyramid *pyramid, const lpd_lens *lens, const lpd_pose *pose);
+/* Samples a pose, straightened, from that level. */
 void lpd_crop_pose(const lpd_kernels *kernels, const lpd_pyramid *pyramid, const lpd_lens *lens,
                    const lpd_pose *pose, uint8_t *out);
 

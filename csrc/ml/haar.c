@@ -32,10 +32,18 @@ void lpd_ferns_read(lpd_ferns *ferns, lpd_reader *reader, int32_t feature_count)
     ferns->features = features;
     ferns->floors = floors;
     for (size_t stage = 0; stage < stages && !reader->status; stage++) {
-        for (int i = 0; i < LPD_FERNS_PER_STAGE; i++, features += 2 * LPD_FERN_DEPTH)
-            read_fern(fern++, features, reader, feature_count, ferns->view_count);
-        for (size_t tier = 0; tier < tiers; tier++)
-            floors[tier * stages + stage] = (int16_t)lpd_read_int(reader, 0, INT16_MAX);
+        for (size_t i = stage * LPD_FERNS_PER_STAGE; i < (stage + 1) * LPD_FERNS_PER_STAGE; i++) {
+            lpd_fern unkept;
+            uint32_t unkept_features[2 * LPD_FERN_DEPTH];
+            read_fern(fern ? fern + i : &unkept,
+                      features ? features + i * 2 * LPD_FERN_DEPTH : unkept_features, reader,
+                      feature_count, ferns->view_count);
+        }
+        for (size_t tier = 0; tier < tiers; tier++) {
+            int32_t least = lpd_read_int(reader, 0, INT16_MAX);
+            if (floors)
+                floors[tier * stages + stage] = (int16_t)least;
+        }
     }
 }
 

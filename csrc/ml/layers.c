@@ -11,7 +11,7 @@ int32_t lpd_tensor_place(const lpd_tensor *t, int32_t x, int32_t y) {
            ((y + t->border.y) * (t->width + 2 * t->border.x) + x + t->border.x) * t->channels;
 }
 
-int32_t lpd_tensor_end(const lpd_tensor *t) {
+static int32_t tensor_end(const lpd_tensor *t) {
     return round_up(lpd_tensor_place(t, -t->border.x, t->height + t->border.y), LPD_BLOCK);
 }
 
@@ -31,7 +31,9 @@ lpd_tensor lpd_lens_read(lpd_lens *lens, lpd_reader *reader) {
     lens->linear.y = lpd_read_float(reader, 0.25f, 4);
     lens->cubic.x = lpd_read_float(reader, 0, 4);
     lens->cubic.y = lpd_read_float(reader, 0, 4);
-    return patches_of(lens);
+    lpd_tensor patches = patches_of(lens);
+    patches.reach = tensor_end(&patches);
+    return patches;
 }
 
 /* The first and last rows of outputs leave out the row of their window that lies on the border.
@@ -52,14 +54,20 @@ lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
     lpd_extent window = shape.window, stride = shape.stride;
     lpd_filters_read(&layer->filters, reader, window.x * window.y * in.channels);
     int32_t outputs = layer->filters.outputs, groups = layer->filters.groups;
-    lpd_tensor out = {lpd_tensor_end(&in), (in.width + 2 * in.border.x - window.x) / stride.x + 1,
+    lpd_tensor out = {0,
+                      (in.width + 2 * in.border.x - window.x) / stride.x + 1,
                       (in.height + 2 * in.border.y - window.y) / stride.y + 1,
-                      shape.doubled ? 2 * outputs : outputs, shape.border};
+                      shape.doubled ? 2 * outputs : outputs,
+                      shape.border,
+                      0};
+    out.at = tensor_end(&out) <= in.at ? 0 : tensor_end(&in);
+    out.reach = max_int(in.reach, tensor_end(&out));
+    layer->out = out;
     lpd_require(reader, outputs % LPD_FILTER_GROUP == 0 && outputs <= MOST_CHANNELS);
     int32_t pixels = out.width * out.height;
     int32_t *table = lpd_reader_allocate(reader, (size_t)(2 * pixels + groups) * sizeof *table);
     if (!table)
-        return in;
+        return reader->status ? in : out;
     layer->taps = (lpd_taps){.sources = table,
                              .targets = table + pixels,
                              .groups = table + 2 * pixels,
@@ -74,6 +82,20 @@ lpd_tensor lpd_layer_read(lpd_layer *layer, lpd_reader *reader, lpd_tensor in,
         table[2 * pixels + i] = lpd_tensor_place(&in, 0, i / in_row) - lpd_tensor_place(&in, 0, 0) +
                                 i % in_row * LPD_FILTER_GROUP;
     return out;
+}
+
+/* All that lies before the first row, between the rows, and after the last. */
+static void clear_border(const lpd_tensor *t, uint8_t *scratch) {
+    for (int32_t y = 0; t->border.x && y <= t->height; y++) {
+        int32_t first = y ? lpd_tensor_place(t, t->width, y - 1) : t->at;
+        int32_t end = y < t->height ? lpd_tensor_place(t, 0, y) : tensor_end(t);
+        memset(scratch + first, 0, (size_t)(end - first));
+    }
+}
+
+void lpd_layer_run(const lpd_layer *layer, const lpd_kernels *kernels, uint8_t *scratch) {
+    clear_border(&layer->out, scratch);
+    kernels->convolve(&layer->filters, &layer->taps, scratch, scratch);
 }
 
 void lpd_gather_patches(const lpd_lens *lens, int32_t stride, uint8_t *scratch) {

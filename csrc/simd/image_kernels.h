@@ -60,7 +60,7 @@ OP bytes three_to_one(bytes near, bytes far) { return average(near, average(near
 
 KERNEL void two_thirds(const uint8_t *rows, ptrdiff_t stride, uint8_t *out, ptrdiff_t out_stride,
                        int32_t count) {
-    for (ptrdiff_t x = 0; x < count; x += LANES)
+    EACH_VECTOR_EXACTLY (x, count)
         for (int y = 0; y < 2; y++) {
             uint8_t mixed[3 * LANES];
             bytes v[3];

@@ -87,7 +87,7 @@ typedef struct {
     /* Exact. Luma at half the size: `count` means of 2x2 pixels. */
     void (*halve)(const uint8_t *upper, const uint8_t *lower, int32_t pixel_bytes, uint8_t *out,
                   int32_t count);
-    /* Turns `count` squares of 3x3 pixels into squares of 2x2. */
+    /* Exact. Turns `count` squares of 3x3 pixels into squares of 2x2. */
     void (*two_thirds)(const uint8_t *rows, ptrdiff_t stride, uint8_t *out, ptrdiff_t out_stride,
                        int32_t count);
 
@@ -97,7 +97,7 @@ typedef struct {
     void (*acc)(const uint8_t *values, uint8_t threshold, const uint8_t *previous, uint8_t *out,
                 int32_t count);
 
-    /* Pixel 4 * x + i goes to out[i * pitch + x], for x under `count`. */
+    /* Exact. Pixel 4 * x + i goes to out[i * pitch + x], for x under `count`. */
     void (*deinterleave)(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count);
     /* The channels of the 4x2 cells between the middle two of four deinterleaved rows. `runs` is
      * the acc map's last row, deinterleaved too. */

@@ -16,7 +16,7 @@ KERNEL void acc(const uint8_t *values, uint8_t threshold, const uint8_t *previou
 }
 
 KERNEL void deinterleave(const uint8_t *row, uint8_t *out, ptrdiff_t pitch, int32_t count) {
-    for (ptrdiff_t x = 0; x < count; x += LANES) {
+    EACH_VECTOR_EXACTLY (x, count) {
         bytes v[4];
         load4(row + 4 * x, v);
         for (int i = 0; i < 4; i++)

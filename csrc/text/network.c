@@ -49,7 +49,7 @@ float lpd_text_network_run(const lpd_text_network *network, const lpd_kernels *k
     for (int32_t i = 0; i < network->layer_count; i++) {
         if (i == network->layer_count - 1)
             append_mean(&network->columns, scratch);
-        kernels->convolve(&network->layers[i].filters, &network->layers[i].taps, scratch, scratch);
+        lpd_layer_run(&network->layers[i], kernels, scratch);
     }
     float odds = 0;
     out->columns = network->features.width;

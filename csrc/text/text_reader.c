@@ -46,8 +46,7 @@ lpd_status lpd_text_reader_new(const lpd_model *model, const char *isa, lpd_text
         return LPD_ERROR_ISA;
     const lpd_text_model *body = model->body;
     lpd_text_reader *reader = calloc(1, sizeof *reader);
-    if (!reader ||
-        !lpd_reserve(&reader->scratch, (size_t)lpd_tensor_end(&body->network.features))) {
+    if (!reader || !lpd_reserve(&reader->scratch, (size_t)body->network.features.reach)) {
         free(reader);
         return LPD_ERROR_MEMORY;
     }

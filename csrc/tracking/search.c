@@ -80,6 +80,6 @@ lpd_status lpd_search_frame(lpd_tracks *tracks, const lpd_moment *now, int full,
 }
 
 lpd_status lpd_search_prepare(const lpd_moment *now) {
-    lpd_plates ignored = {NULL, 0, 0};
-    return search(now, now->scope.area, 0, INFINITY, &ignored);
+    lpd_scope widest = narrowed(&now->scope, now->scope.area, 0, INFINITY);
+    return now->detector ? lpd_detector_prepare(now->detector, now->image, &widest) : LPD_OK;
 }
