@@ -9,15 +9,17 @@ import ssl
 import time
 import urllib.error
 import urllib.request
-from base64 import b64encode
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import Any, Callable
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 from ..errors import OptionError, VideoError
+from .addresses import split_url, without_login
+from .login import Login
 
 FAILURES = OSError, ValueError, http.client.HTTPException
+_PARTIAL_CHAIN = 0x80000  # ssl.VERIFY_X509_PARTIAL_CHAIN, from Python 3.10
 
 
 @lru_cache(maxsize=4)
@@ -27,6 +29,8 @@ def tls_context(ca: str | None, insecure: bool = False) -> ssl.SSLContext:
     if insecure:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     elif ca:
+        # The file may hold a camera's own certificate, or a home-made authority that lacks some extensions.
+        context.verify_flags = (context.verify_flags | _PARTIAL_CHAIN) & ~ssl.VERIFY_X509_STRICT
         try:
             context.load_verify_locations(ca)
         except OSError as error:
@@ -35,12 +39,19 @@ def tls_context(ca: str | None, insecure: bool = False) -> ssl.SSLContext:
     return context
 
 
+def connect(url: str, ca: str | None, insecure: bool, timeout: float) -> socket.socket:
+    """To an rtsp:// or rtsps:// camera."""
+    parts = split_url(url)
+    if parts.scheme == "rtsp":
+        return socket.create_connection((parts.hostname, parts.port or 554), timeout)
+    with socket.create_connection((parts.hostname, parts.port or 322), timeout) as connection:
+        return tls_context(ca, insecure).wrap_socket(connection, server_hostname=parts.hostname)
+
+
 def check_certificate(url: str, ca: str | None, timeout: float) -> str | None:
     """Shakes hands with an rtsps:// camera, and returns the file of the authorities to trust."""
     try:
-        parts = urlsplit(url)
-        with socket.create_connection((parts.hostname, parts.port or 322), timeout) as connection:
-            tls_context(ca).wrap_socket(connection, server_hostname=parts.hostname).close()
+        connect(url, ca, False, timeout).close()
     except FAILURES as error:
         raise VideoError(describe(error, insecure_helps=True)) from None
     return ca or ssl.get_default_verify_paths().cafile
@@ -92,25 +103,17 @@ class Client:
     """Speaks HTTP and HTTPS only, and gives the password in `url` to that host and port only."""
 
     def __init__(self, url: str, ca: str | None, insecure: bool, timeout: float, posts: bool = False) -> None:
-        parts, request = urlsplit(url), urllib.request
-        host = parts.netloc.rpartition("@")[2]
-        self.url = parts._replace(netloc=host).geturl()
+        parts, request = split_url(url), urllib.request
+        self.url = without_login(url)
         self._opener, self._timeout = request.OpenerDirector(), timeout
         self._senders = _Http(), _Https(context=tls_context(ca, insecure))
         handlers = [request.ProxyHandler(), *self._senders, request.HTTPCookieProcessor()]
         handlers += [request.HTTPDefaultErrorHandler(), request.HTTPErrorProcessor(), request.UnknownHandler()]
         handlers += [] if posts else [request.HTTPRedirectHandler()]  # a redirected POST would lose its body
-        passwords = request.HTTPPasswordMgrWithDefaultRealm()
-        self._digest = request.HTTPDigestAuthHandler(passwords)
-        if parts.username:
-            user, password = unquote(parts.username), unquote(parts.password or "")
-            # Without its port, an https:// host's password would be given to http:// there too.
-            port = "" if parts.port else ":443" if parts.scheme == "https" else ":80"
-            passwords.add_password(None, f"{parts.scheme}://{host}{port}/", user, password)
+        if parts.username or parts.password:
+            handlers.append(login := Login(url))
             if posts:  # a webhook seldom asks first
-                login = b64encode(f"{user}:{password}".encode()).decode()
-                self._opener.addheaders.append(("Authorization", f"Basic {login}"))
-            handlers += [self._digest, request.HTTPBasicAuthHandler(passwords)]
+                self._opener.addheaders.append(("Authorization", login.basic))
         for handler in handlers:
             self._opener.add_handler(handler)
 
@@ -119,7 +122,6 @@ class Client:
         for sender in self._senders:
             sender.deadline = deadline
         request = urllib.request.Request(quote(url, "%/:=&?~#+!$,;'@()*[]"), body, dict(headers))
-        self._digest.reset_retry_count()  # urllib counts a server's failures as wrong passwords, and gives up for ever
         try:
             return self._opener.open(request, timeout=self._timeout)
         except urllib.error.HTTPError as error:

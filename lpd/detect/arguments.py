@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .._cli.commands import add_model_options
-from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video
+from .._io.addresses import STANDARD_INPUT, check_unbroken, is_device, is_url, is_video
 from .._io.passwords import hide_secrets
 from ..errors import check_positive
 from ..zones import Zone
@@ -73,6 +73,7 @@ def parse_arguments() -> argparse.Namespace:
     add_video_options(parser)
     add_source_options(parser)
     arguments = sys.argv[1:] = expand(sys.argv[1:])  # where messages look for the passwords to hide
+    check_unbroken(arguments)
     end = arguments.index("--") if "--" in arguments else len(arguments)  # some Pythons lose it when intermixing
     args = parser.parse_intermixed_args(arguments[:end])
     args.inputs += arguments[end + 1 :]

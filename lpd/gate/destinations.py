@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from urllib.parse import urlsplit
-
-from .._io.addresses import check_escaped
-from .._io.passwords import shown
+from .._io.addresses import split_url
+from .._io.passwords import origin
 from ..errors import OptionError
 
 
 def check_destination(url: str, schemes: tuple[str, ...], example: str) -> None:
-    check_escaped(url)
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.scheme in schemes and parts.hostname and parts.port != 0:
-            return
-    raise OptionError(f"{shown(url)!r} is not like {example}")
+    if url.lower().partition("://")[0] not in schemes:
+        raise OptionError(f"{origin(url)!r} is not like {example}")
+    split_url(url)

@@ -11,8 +11,9 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Callable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from .._io.addresses import split_url
 from .._io.network import FAILURES, describe, tls_context
 from ..errors import OptionError
 from .backlog import Message
@@ -38,7 +39,7 @@ class Mqtt(Publisher):
 
     def __init__(self, url: str, camera: str | None = None, *, discovery: bool = False, ca: str | None = None) -> None:
         check_destination(url, ("mqtt", "mqtts"), "mqtt://user:password@host:1883/topic")
-        parts = urlsplit(url)
+        parts = split_url(url)
         topic = (unquote(parts.path).strip("/") or "lpd") + (f"/{slug(camera)}" if camera else "")
         if {"+", "#", "\0"} & set(topic) or parts.fragment:
             raise OptionError("an MQTT topic cannot hold + or #")
@@ -63,7 +64,7 @@ class Broker:
     """A publisher's channel. `retained` are messages, by topic, with which each connection starts."""
 
     def __init__(self, url: str, topic: str, ca: str | None, retained: Mapping[str, bytes]) -> None:
-        self._url, self._topic, self._ca, self._retained = urlsplit(url), topic, ca, retained
+        self._url, self._topic, self._ca, self._retained = split_url(url), topic, ca, retained
         self._client: Any = None
         # With the same name, a new connection ends a dead one at once. Its will would otherwise come after "online".
         self._name = f"lpd-{os.urandom(8).hex()}"

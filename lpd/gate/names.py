@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from .._io.addresses import STANDARD_INPUT, is_url
-from .._io.passwords import shown
+from .._io.passwords import origin
 
 
 def slug(name: str) -> str:
@@ -21,6 +20,6 @@ def picture_stem(path: str, camera: str | None) -> str:
 
 def video_stem(source: str, camera: str | None) -> str:
     if is_url(source):
-        return slug(camera or urlsplit("//" + shown(source).split("://")[1].rpartition("@")[2]).netloc)
+        return slug(camera or origin(source).partition("://")[2])
     stem = "" if source == STANDARD_INPUT else Path(source).stem
     return slug("-".join(filter(None, (camera, stem))) or "stdin")

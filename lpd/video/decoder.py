@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import gc
 import re
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -14,12 +15,15 @@ import av.filter
 import numpy as np
 
 from ..crops import crop
-from ..errors import OptionError, VideoError
+from ..errors import FrameError, OptionError, VideoError
+from ..frames import check_size
 from ..plates import Plate
 from .source import Source, Stream
 
 _LUMA_FIRST = re.compile(r"yuv[aj]?4\d\dp|nv\d\d|gray")  # formats whose first plane can be searched where it lies
+_LONGEST_UNFILTERED = 60  # frames after a key frame
 _RIM = 8  # pixels around a plate, for the filter that straightens it
+_HARDWARE = " (its hardware may be missing, or closed to this user: try without --decoder)"
 _TURNS = {90: ["transpose=cclock"], 180: ["vflip", "hflip"], 270: ["transpose=clock"]}
 
 
@@ -44,20 +48,22 @@ class Decoder(Stream):
     def __init__(self, context: Any, source: Source, live: bool) -> None:
         super().__init__(live)
         self.all_keys, self._aspect = bool(context.codec.intra_only), source.aspect
-        self._context = _hardware_context(context, source.decoder) if source.decoder else context
-        self._context.thread_count, self._context.thread_type = 1, "AUTO"  # threads cost CPU time and delay
-        # H.264's deblocking is a fifth of its decoding, and as many plates are found without it.
-        defaults = {"skip_loop_filter": "all"} if self._context.name == "h264" else {}
-        self._context.options = {**defaults, **(source.options or {})}
+        self._options, self._hardware = dict(source.options or {}), source.decoder
+        # H.264's deblocking is a fifth of its decoding, and as many plates are found without it, near a key frame.
+        skips = context.name == "h264" and not source.decoder and "skip_loop_filter" not in self._options
+        self._unfiltered: list[Any] | None = [] if skips else None  # the packets since that key frame
+        self._use(_new_context(context, source.decoder) if source.decoder else context)
         self._graph = lru_cache(maxsize=4)(_build_graph)
         self._held: Any = None  # the frame that the deinterlacer has yet to give back
-        self._started, self._skipping = False, False
+        self._started = False
 
     def decode(self, data: Any, wanted: bool) -> list[tuple[Decoded, float | None]]:
+        if self._unfiltered is not None and data is not None:
+            self._limit_drift(data, self._unfiltered)
         if self._skipping == wanted:
             self._skipping, self._context.skip_frame = not wanted, "DEFAULT" if wanted else "NONREF"
         if not self._context.is_open:
-            with _explained(f"cannot start the decoder {self._context.name}"):
+            with _explained(f"cannot start the decoder {self._context.name}{_HARDWARE * bool(self._hardware)}"):
                 self._context.open()
         try:
             frames = self._context.decode(data)
@@ -66,8 +72,18 @@ class Decoder(Stream):
                 self.damage = self.damage or str(error.strerror)
             return []
         self._started |= bool(frames)
+        if frames:
+            self.rotation = getattr(frames[0], "rotation", 0) or self.rotation  # only the first context knows it
         pictures = [picture for frame in frames for picture in self._pictures(frame)]
         return pictures + (self._pictures(self._held) if data is None and self._held else [])  # pushes the last out
+
+    def fault(self) -> str:
+        if self._hardware and not self._started:
+            return f"the decoder {self._hardware} gives no frame{_HARDWARE}"
+        return super().fault()
+
+    def silence(self, seconds: float) -> str:
+        return self.fault() if self._hardware and not self._started else super().silence(seconds)
 
     def filtered(self, frame: Any, filters: tuple[str, ...], again: bool = True) -> Any:
         """A graph is kept, with its buffers, only if it will be used `again`."""
@@ -84,7 +100,34 @@ class Decoder(Stream):
         ticks = getattr(timed, self.stamp_field)
         return None if ticks is None or self.time_base is None else float(ticks * self.time_base)
 
+    def _use(self, context: Any) -> None:
+        context.thread_count, context.thread_type = 1, "AUTO"  # threads cost CPU time and delay
+        context.options = {**({} if self._unfiltered is None else {"skip_loop_filter": "all"}), **self._options}
+        self._context: Any = context
+        self._skipping: bool = False
+        if "threads" in self._options:
+            weakref.finalize(self, _drain, context)
+
+    def _limit_drift(self, packet: Any, earlier: list[Any]) -> None:
+        """Errors add up without the filter. If key frames prove rare, it is run from the last one on, for good."""
+        if packet.is_keyframe:
+            earlier.clear()
+        if len(earlier) < _LONGEST_UNFILTERED:
+            earlier.append(packet)
+            return
+        self._unfiltered = None
+        self._use(_new_context(self._context, "h264"))
+        for again in earlier:
+            with suppress(av.FFmpegError):
+                self._context.decode(again)
+
     def _pictures(self, frame: Any) -> list[tuple[Decoded, float | None]]:
+        try:
+            check_size(frame.width, frame.height)
+        except FrameError:
+            if self.live:  # such as a placeholder of one pixel
+                return []
+            raise
         if frame.is_corrupt:
             self.damage = self.damage or "parts of a frame are missing"
         stored = shown = frame
@@ -99,7 +142,7 @@ class Decoder(Stream):
     def _geometry(self, frame: Any) -> list[str]:
         """The filters that make pixels square, by stretching only, and the picture upright."""
         width, height = frame.width, frame.height
-        rotation = getattr(frame, "rotation", self.rotation) % 360
+        rotation = self.rotation % 360
         stretch = float(self.pixel_aspect or self._context.sample_aspect_ratio or 1)
         if self._aspect:
             stretch = (1 / self._aspect if rotation in (90, 270) else self._aspect) * height / width
@@ -177,15 +220,25 @@ def check_decoder(name: str) -> None:
         raise OptionError(f"this PyAV has no decoder {name!r}: it has, for example, {known}")
 
 
-def _hardware_context(software: Any, name: str) -> Any:
+def _drain(context: Any) -> None:
+    """PyAV 10 holds Python's lock while it frees a decoder, whose busy threads wait for that lock to write the log."""
+    with suppress(av.FFmpegError):
+        if context.is_open:
+            context.decode(None)
+
+
+def _new_context(software: Any, name: str) -> Any:
     """`name` is a decoder such as h264_v4l2m2m, or a kind of accelerator such as vaapi."""
     create: Any = av.CodecContext.create
     if name in av.codecs_available:
         context = create(name, "r")
     else:
-        with _explained(f"cannot start the decoder {name}"):
+        with _explained(f"cannot start the decoder {name}{_HARDWARE}"):
             context = create(software.codec.name, "r", av.codec.hwaccel.HWAccel(name, allow_software_fallback=False))
     if context.codec.id != software.codec.id or not (name in av.codecs_available or context.is_hwaccel):
         raise VideoError(f"the decoder {name} cannot decode {software.codec.name}")
     context.extradata, context.width, context.height = software.extradata, software.width, software.height
+    for setting in "color_range", "colorspace":  # a container may be alone in stating them
+        if hasattr(software, setting):
+            setattr(context, setting, getattr(software, setting))
     return context

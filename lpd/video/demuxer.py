@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import lru_cache
 from typing import Any
 
 import av
@@ -17,16 +18,18 @@ from .._io.addresses import STANDARD_INPUT, is_device, is_url, is_video_name
 from .._io.passwords import hide_secrets
 from ..errors import Error, VideoError
 from .decoder import Decoder, check_decoder
-from .source import BURST, STALL, Packet, Source
+from .jpegs import LARGEST, split_jpegs
+from .source import BURST, STALL, LoginRefused, Packet, Source
 
 POLLS_A_SECOND = 5
 _OPEN_TIMEOUT = 10.0
-_LARGEST_SNAPSHOT = 1 << 26
-_SNAPSHOT_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png"}
+_SNAPSHOT_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp"}
+_PICTURE_STARTS = (*_SNAPSHOT_CODECS, b"GIF8")
 _TIMED_LIVE_FORMATS = "rtsp", "hls", "mpegts"  # the others make their stamps up from a nominal rate
 _SHORT_PROBE = {"analyzeduration": "500000", "fpsprobesize": "0"}
+_BEFORE_19 = int(av.__version__.split(".")[0]) < 19
 # Before 19, PyAV refuses a title that is not UTF-8 unless told otherwise.
-_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if _BEFORE_19 else {}
 
 logging.getLogger("libav").addHandler(logging.NullHandler())  # or PyAV 10 prints FFmpeg's log
 
@@ -64,6 +67,8 @@ class Demuxer:
                 raise VideoError("the file is empty")
             else:
                 yield from self._demux("file:" + os.path.abspath(name), False, None, {})  # `concat:a` stays a name
+        except LoginRefused:
+            raise
         except (Error, av.FFmpegError, OSError) as error:
             raise VideoError(hide_secrets(self._cause(error), name)) from None
 
@@ -80,7 +85,12 @@ class Demuxer:
         options = {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32", **_SHORT_PROBE}
         if scheme.lower() == "rtsps":
             options.update(self._tls_options())
-        return self._demux(f"{scheme.lower()}://{rest}", True, "rtsp", options)
+        try:
+            yield from self._demux(f"{scheme.lower()}://{rest}", True, "rtsp", options)
+        except av.HTTPUnauthorizedError:
+            from .rtsp import login_obstacle
+
+            raise LoginRefused(login_obstacle(self._source, knows_sha=not _BEFORE_19)) from None
 
     def _tls_options(self) -> dict[str, str]:
         from .._io.network import check_certificate
@@ -96,8 +106,8 @@ class Demuxer:
         return {"tls_verify": "1", **({"ca_file": trusted} if trusted else {})}
 
     def _read_http(self) -> Iterator[Packet]:
-        from .._io.network import FAILURES, describe
-        from .web import Download, Site
+        from .._io.network import FAILURES
+        from .web import Download, Site, explained
 
         site = None
         try:
@@ -106,39 +116,50 @@ class Demuxer:
                 kind, start = download.start()
                 is_video = kind.startswith("video") or is_video_name(download.name.partition("?")[0])
                 options = {**({} if download.size else _SHORT_PROBE), "protocol_whitelist": "none"}
-                if start[:2] in _SNAPSHOT_CODECS and not is_video:
+                if kind.startswith("multipart"):
+                    decoder = self._picture_decoder("mjpeg")
+                    yield from (Packet(decoder, av.Packet(data), len(data)) for data in split_jpegs(download.read))
+                elif (start.lstrip().startswith(_PICTURE_STARTS) or kind.startswith("image")) and not is_video:
                     download.close()
-                    yield from self._poll(site.client, _SNAPSHOT_CODECS[start[:2]])
+                    yield from self._poll(site.client)
                 elif start.startswith(b"#EXTM3U"):
                     options.update(http_persistent="0", http_multiple="0")
                     yield from self._demux(download, None, "hls", options, io_open=site.open_part)
                 else:
-                    format = "mpjpeg" if kind.startswith("multipart") else None
-                    yield from self._demux(download, not download.size, format, options)
+                    yield from self._demux(download, not download.size, None, options)
         except (av.FFmpegError, VideoError):
             if not (site and site.failure):
                 raise
         except FAILURES as error:
-            raise VideoError(describe(error, insecure_helps=True)) from None
+            raise explained(error) from None
         if site.failure:
-            raise VideoError(site.failure)
+            raise site.failure
 
-    def _poll(self, client: Any, codec: str) -> Iterator[Packet]:
+    def _picture_decoder(self, codec: str) -> Decoder:
+        return Decoder(av.CodecContext.create(codec, "r"), self._source, True)
+
+    def _poll(self, client: Any) -> Iterator[Packet]:
         """A snapshot URL as a camera. Such servers are often busy for a moment."""
         from .._io.network import FAILURES
+        from .web import explained
 
-        decoder, answered = Decoder(av.CodecContext.create(codec, "r"), self._source, True), time.monotonic()
+        decoder, answered = lru_cache(1)(self._picture_decoder), time.monotonic()
         period = min(1 / (self._source.fps or POLLS_A_SECOND), STALL / 2)  # a longer silence would be taken for a stall
         while True:
             asked = time.monotonic()
             try:
                 with client.open(client.url, {"Cache-Control": "no-cache"}) as response:
-                    data, answered = response.read(_LARGEST_SNAPSHOT), time.monotonic()
-            except FAILURES:
-                if time.monotonic() - answered > STALL / 2:
+                    data = response.read(LARGEST).lstrip()
+                if data[:2] not in _SNAPSHOT_CODECS:
+                    raise ValueError(
+                        f"the camera answered with {response.headers.get_content_type()}, and no JPEG or PNG"
+                    )
+            except FAILURES as error:
+                if time.monotonic() - answered > STALL / 2 or isinstance(explained(error), LoginRefused):
                     raise
             else:
-                yield Packet(decoder, av.Packet(data or b"\0"), len(data) or 1)
+                answered = time.monotonic()
+                yield Packet(decoder(_SNAPSHOT_CODECS[data[:2]]), av.Packet(data), len(data))
             time.sleep(max(asked + period - time.monotonic(), 0))
 
     def _demux(self, file: Any, live: bool | None, format: str | None, options: Any, **more: Any) -> Iterator[Packet]:

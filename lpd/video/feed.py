@@ -11,13 +11,15 @@ from contextlib import closing
 from functools import partial
 from typing import Any, Callable
 
-from .._io.addresses import STANDARD_INPUT, check_escaped, is_device, is_url
+from .._io.addresses import STANDARD_INPUT, is_device, is_url
+from .._io.passwords import hide_secrets
 from .._io.pipes import resize_pipe
 from ..errors import Error, VideoError
 from .raw import read_raw
-from .source import BURST, Packet, Source, Stream
+from .source import BURST, LoginRefused, Packet, Source, Stream
 
 RETRY_DELAYS = (0.5, 1.0, 2.0, 3.0)  # seconds; the last repeats for ever
+LOGIN_DELAYS = (60.0, 900.0, 1800.0)  # the same after a refused login; the first is only for one that has worked
 LATE = 0.3  # seconds that a camera's packet may wait before frames are dropped
 READ_AHEAD, MOST_WAITING = 1 << 18, 1 << 24  # bytes, of a recording and of a camera
 
@@ -33,7 +35,7 @@ class Feed:
         self._items: deque[Packet | str | Exception] = deque()
         self._bytes, self._closed, self._start = 0, False, time.monotonic()
         self._changed = threading.Condition()
-        self._reconnects = is_url(source.name) or is_device(source.name)
+        self._name, self.reconnects = source.name, is_url(source.name) or is_device(source.name)
         self._thread = threading.Thread(target=self._run, args=(_reader(source),), daemon=True)
         self._thread.start()
 
@@ -66,29 +68,36 @@ class Feed:
 
     def _run(self, read: Callable[[], Any]) -> None:
         try:
-            failures, is_recording = 0, False
+            failures, refusals, is_recording, is_camera = 0, 1, False, False
             while not self._closed:
-                cause = "the stream ended"
+                cause, delay = "the stream ended", 0.0
                 try:
                     with closing(read()) as packets:
                         for packet in packets:
-                            self.live, is_recording, failures = packet.stream.live, not packet.stream.live, 0
+                            if is_camera and not packet.stream.live:
+                                raise VideoError("the camera answered with a file in place of its pictures")
+                            self.live = is_camera = packet.stream.live
+                            is_recording, failures, refusals = not is_camera, 0, 0
                             if not self._put(packet._replace(arrival=self.clock())):
                                 return
-                            if packet.stream.abandoned and self._reconnects:
+                            if packet.stream.abandoned and self.reconnects:
                                 break
-                except VideoError as error:
-                    if is_recording or not self._reconnects:
+                except Exception as error:  # whatever a camera sends, one that has been up is tried again
+                    if is_recording or not self.reconnects or not (is_camera or isinstance(error, VideoError)):
                         raise
-                    cause = str(error)
-                if is_recording or not self._reconnects:
+                    cause = hide_secrets(str(error), self._name) or type(error).__name__
+                    if isinstance(error, LoginRefused):
+                        refusals += 1
+                        delay = _nth(LOGIN_DELAYS, refusals)
+                        cause += f". Cameras lock out wrong logins, so the next try is in {delay / 60:.0f} min"
+                if is_recording or not self.reconnects:
                     break
                 self.live, failures = True, failures + 1
                 self._put(cause)
                 if failures == 1:
                     gc.collect()  # PyAV's containers refer to themselves, and hold their decoders' frames
                 with self._changed:
-                    self._changed.wait_for(lambda: self._closed, RETRY_DELAYS[min(failures, len(RETRY_DELAYS)) - 1])
+                    self._changed.wait_for(lambda: self._closed, delay or _nth(RETRY_DELAYS, failures))
             self._put(StopIteration())
         except Exception as error:
             self._put(error)
@@ -116,6 +125,10 @@ class Feed:
             self._items, self._bytes = deque(losses[-1:]), 0
 
 
+def _nth(delays: tuple[float, ...], count: int) -> float:
+    return delays[min(count, len(delays)) - 1]
+
+
 def _patience(stream: Stream) -> float:
     return BURST if stream.bursts else LATE
 
@@ -123,7 +136,6 @@ def _patience(stream: Stream) -> float:
 def _reader(source: Source) -> Callable[[], Iterator[Packet]]:
     if source.name == STANDARD_INPUT:
         resize_pipe(0, 1 << 20)
-    check_escaped(source.name)
     if source.raw:
         return partial(read_raw, source.live, *source.raw)
     try:

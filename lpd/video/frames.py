@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Callable, NamedTuple
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 TICK = 0.2  # seconds between looks at timers while no frame comes, and the longest spent on catching up
 SLOW_START = 10.0  # seconds for a first key frame to come
 UNDECODABLE = 30.0  # seconds of packets that give no frame, after which a new connection and decoder are tried
+_log = logging.getLogger(__name__)
 
 
 class Frame(NamedTuple):
@@ -49,6 +52,8 @@ class Frames:
         self.feed, self._stop = Feed(source), stop or bool
         self._orientation = Orientation(source.rotate, source.mirror).checked()
         self.up: bool | None = None
+        self._has_been_up = False
+        self._causes: deque[str | None] = deque()  # that were told in this outage
         self._timeline, self._freeze, self._late = Timeline(source.fps), Freeze(), 0
 
     @property
@@ -67,16 +72,22 @@ class Frames:
                 item = feed.get(TICK)
             except StopIteration:
                 if not feed.live and (stream.damage or self._timeline.number < 0):
-                    raise VideoError(f"the video is damaged: {stream.damage or 'no frame can be decoded'}") from None
+                    raise VideoError(stream.fault()) from None
                 return
-            stream, frames = (item.stream, self._decode(item)) if isinstance(item, Packet) else (stream, [])
+            try:
+                stream, frames = (item.stream, self._decode(item)) if isinstance(item, Packet) else (stream, [])
+            except VideoError as error:
+                if not (feed.reconnects and self._has_been_up):
+                    raise
+                stream, frames = item.stream if isinstance(item, Packet) else stream, []
+                yield from self._report(str(error))
             patience = BURST if stream.bursts else STALL if self.up else SLOW_START
             spent = feed.clock() - start
             waited, busy = 0 if frames or isinstance(item, str) else waited + spent, busy + spent
             stream.abandoned = feed.live and waited > UNDECODABLE
             if isinstance(item, str) or (feed.live and waited > patience):
                 self._freeze = Freeze()
-                yield from self._report(item if isinstance(item, str) else f"no frame for {patience:g} s")
+                yield from self._report(item if isinstance(item, str) else stream.silence(patience))
             for frame in filter(None, frames):
                 if feed.live and self._freeze.is_frozen(frame.picture, frame.time):
                     yield from self._report("the picture is frozen")
@@ -104,6 +115,11 @@ class Frames:
         return frames
 
     def _report(self, cause: str | None) -> Iterator[CameraEvent]:
+        if cause and self.up is False and cause not in self._causes:
+            self._causes.append(cause)
+            _log.warning("the camera is still down: %s", cause)
         if self.up != (cause is None):
+            self._causes = deque([cause], maxlen=8)
             self.up = cause is None
+            self._has_been_up |= self.up
             yield CameraEvent("up" if self.up else "down", self.feed.clock(), self.up, cause)

@@ -6,13 +6,20 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._io.addresses import OTHER_URL, STANDARD_INPUT, is_other_url
-from ..errors import OptionError, check_positive
+from .._io.addresses import OTHER_URL, STANDARD_INPUT, is_other_url, is_url, split_url
+from ..errors import OptionError, VideoError, check_positive
 from ..frames import FORMATS
 from ..turning import Orientation
 
 STALL = 5.0  # seconds without a frame, after which a camera is down
 BURST = 20.0  # the same for HLS, which arrives a segment at a time
+
+
+class LoginRefused(VideoError):
+    """Trying again soon would make the camera lock this computer out."""
+
+    def __init__(self, cause: str | None = None) -> None:
+        super().__init__(cause or "401 Unauthorized: check the user's name and the password in the URL")
 
 
 class Source(NamedTuple):
@@ -36,6 +43,8 @@ def make_source(name: str | os.PathLike[str], **settings: Any) -> Source:
     source = Source(os.fspath(name), **settings)
     if is_other_url(source.name):
         raise OptionError(OTHER_URL)
+    if is_url(source.name):
+        split_url(source.name)
     if (source.raw or source.live) and source.name != STANDARD_INPUT:
         raise OptionError("raw and live describe standard input: give - as the only input")
     if source.raw and (len(source.raw) != 4 or source.raw[0] not in FORMATS):
@@ -60,6 +69,14 @@ class Stream:
     def decode(self, data: Any, wanted: bool) -> list[tuple[Any, float | None]]:
         """The pictures that a packet completes, with their stamps. It may skip what is not wanted."""
         return [(data, None)]
+
+    def fault(self) -> str:
+        """Why a recording gave no frames, or not all."""
+        return f"the video is damaged: {self.damage or 'no frame can be decoded'}"
+
+    def silence(self, seconds: float) -> str:
+        """Why a camera gives none."""
+        return f"no frame for {seconds:g} s"
 
 
 class Packet(NamedTuple):

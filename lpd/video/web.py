@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.error import HTTPError
 
 from .._io.network import FAILURES, Client, describe
-from .source import STALL, Source
+from ..errors import VideoError
+from .source import STALL, LoginRefused, Source
 
 _CLAIMED_LENGTH = 10**9  # some cameras claim a length this large for an endless stream
+
+
+def explained(error: BaseException) -> VideoError:
+    is_refusal = isinstance(error, HTTPError) and error.code == 401
+    return LoginRefused() if is_refusal else VideoError(describe(error, insecure_helps=True))
 
 
 class Site:
     """One camera or server. An exception cannot cross FFmpeg, so a failed read ends its file and is kept here."""
 
     def __init__(self, source: Source) -> None:
-        self.client, self.failure = Client(source.name, source.ca, source.insecure, STALL), ""
+        self.client = Client(source.name, source.ca, source.insecure, STALL)
+        self.failure: VideoError | None = None
 
     def open_part(self, url: str, _flags: int, options: Mapping[str, str]) -> Any:
         """A playlist or a segment."""
@@ -41,7 +49,7 @@ class Download:
 
     def read(self, size: int) -> bytes:
         try:
-            if self.size and self._position >= self.size:
+            if 0 < self.size <= self._position or isinstance(self._site.failure, LoginRefused):
                 return b""
             if self._offset != self._position:
                 self._request()
@@ -49,7 +57,7 @@ class Download:
             if not data and self._response.length:
                 raise ConnectionError("the download is cut off")
         except FAILURES as error:
-            self._site.failure = describe(error, insecure_helps=True)
+            self._site.failure = explained(error)
             return b""
         self._offset = self._position = self._position + len(data)
         return data

@@ -45,9 +45,58 @@ def test_a_password_that_needs_escaping_is_told_at_once(python, arguments):
     assert result.returncode == 2 and "%23" in result.stderr and "hunt" not in result.stdout + result.stderr
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        *(f"http://camera/a.cgi?{key}=hunter2&channel=1" for key in ("psw", "sig", "_sid", "unheard-of")),
+        "http://camera/a.cgi?hunter2",
+        "http://camera/a.cgi?user=a&psw=x@hunter2/y",
+        "http://camera/a.cgi#hunter2",
+        "http://hunter2@camera/a",
+        "http://hunter2:@camera/a",
+        "http://9hunter2Xq:x-oauth-basic@camera/a",
+        "rtsps://camera:7441/q7Xhunter2Zk9Lw?enableSrtp",
+        "rtsp://camera:hunter2",
+    ],
+)
+def test_what_is_not_known_to_be_harmless_is_hidden(url):
+    assert "hunter" not in shown(url) + hide_secrets(f"cannot open {url}", url) and "camera" in shown(url)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rtsp://camera:554/Streaming/Channels/101",
+        "rtsp://[fe80::9]:554/cam/realmonitor?channel=1&subtype=0",
+        "rtsp://192.168.1.9/h264Preview_01_main",
+        "http://camera/axis-cgi/mjpg/video.cgi?resolution=1280x720&fps=10",
+        "https://recorder/clips/VID_20270102_081503.mp4",
+    ],
+)
+def test_an_ordinary_camera_is_shown_whole(url):
+    assert shown(url) == url
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["rtsp://127.0.0.1:hunter", "hunter", "hunter@127.0.0.1/a"], "%20"),
+        (["a.jpg", "--publish", "mqtt://127.0.0.1:hunter", "hunter@127.0.0.1"], "%20"),
+        (["a.jpg", "--publish", "htps://127.0.0.1/hunter"], "is not like"),
+        (["a.jpg", "--publish", "127.0.0.1/hunter"], "is not like"),
+        (["http://admin:hunter@[::1/a"], "host or port"),
+        (["rtsps://admin:hunter@[::1]:x/a"], "host or port"),
+        (["a.jpg", "--publish", "mqtt://admin:hunter@[::1"], "host or port"),
+    ],
+)
+def test_a_broken_url_is_named_without_its_secret(python, arguments, cause):
+    result = python("-m", "lpd.detect", *arguments)
+    assert result.returncode == 2 and cause in result.stderr and "hunt" not in result.stdout + result.stderr
+
+
 def test_other_names_are_left_alone(tmp_path):
     (tmp_path / "12:30@gate.jpg").touch()
-    for name in str(tmp_path / "12:30@gate.jpg"), "rtsp://admin@camera/main", "i420:64x64@29.97", "bypass=0,0,1,1":
+    for name in str(tmp_path / "12:30@gate.jpg"), "i420:64x64@29.97", "bypass=0,0,1,1":
         assert shown(name) == name
 
 

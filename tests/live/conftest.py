@@ -10,7 +10,7 @@ from pathlib import Path
 import clips
 import numpy as np
 import pytest
-from live.servers import Camera, make_certificate
+from live.servers import Camera, make_certificate, make_signed_certificate
 
 ROOT = Path(__file__).parents[2]
 
@@ -54,7 +54,7 @@ def traffic(scene, tmp_path_factory):
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tls")
-    return {name: make_certificate(folder, name) for name in ("camera", "stranger")}
+    return {name: make_certificate(folder, name) for name in ("camera", "stranger")} | make_signed_certificate(folder)
 
 
 @pytest.fixture

@@ -47,6 +47,16 @@ def make_certificate(folder, name):
     return folder / f"{name}.pem", folder / f"{name}.key"
 
 
+def make_signed_certificate(folder):
+    """An authority with no more than `openssl req` gives it, and a certificate that it has signed."""
+    authority = make_certificate(folder, "authority")
+    make_certificate(folder, "signed")
+    signing = "openssl x509 -in signed.pem -CA authority.pem -CAkey authority.key -set_serial 2 -days 2 -clrext"
+    (folder / "names").write_text("subjectAltName=IP:127.0.0.1")
+    subprocess.run(f"{signing} -extfile names -out leaf.pem".split(), cwd=folder, check=True, capture_output=True)
+    return {"authority": authority, "signed": (folder / "leaf.pem", folder / "signed.key")}
+
+
 class Camera:
     """mediamtx, and ffmpeg playing a clip to it again and again. `start` runs a program in `folder`."""
 

@@ -15,7 +15,7 @@ import av
 import clips
 import numpy as np
 import pytest
-from live.servers import PASSWORD, Lines
+from live.servers import PASSWORD, Camera, Lines
 
 from lpd import watch
 from lpd._io import network
@@ -183,6 +183,12 @@ def test_an_rtsps_camera_s_certificate_is_checked(camera, certificates, monkeypa
         network, "check_certificate", lambda _, ca, __: ca
     )  # the stream's own connection is checked too
     assert not first_link(url, ca=other).up and not first_link(url).up
+
+
+@pytest.mark.skipif(av.library_versions["libavformat"] < (62,), reason="this FFmpeg checks no certificate")
+def test_an_rtsps_camera_may_have_a_home_made_authority(start, tmp_path, waiting, certificates):
+    url = Camera(start, tmp_path, waiting[640], certificates["signed"]).secure_url
+    assert [first_link(url, ca=certificates[name][0]).cause for name in ("authority", "signed")] == [None, None]
 
 
 def test_the_unit_s_command_keeps_the_password_out_of_its_arguments(start, camera, tmp_path):

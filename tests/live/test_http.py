@@ -2,10 +2,15 @@
 
 import base64
 import hashlib
+import io
 import itertools
 import json
 import shutil
+import socketserver
+import threading
 import time
+from contextlib import closing
+from http.client import parse_headers
 from urllib.error import HTTPError
 from urllib.request import parse_http_list, parse_keqv_list
 
@@ -13,10 +18,13 @@ import clips
 import numpy as np
 import pytest
 from live.servers import PASSWORD, Lines
+from PIL import Image
 
 from lpd import watch
+from lpd._io.login import _origin
 from lpd._io.network import Client
-from lpd.video import frames
+from lpd.video import demuxer, feed, frames
+from lpd.video.jpegs import split_jpegs
 
 LOGIN = base64.b64encode(f"gate:{PASSWORD}".encode()).decode()
 
@@ -94,6 +102,147 @@ def test_a_camera_whose_frames_cannot_be_decoded_is_connected_afresh(serve, jpeg
     assert any(event.kind == "up" for event in watch(serve(answer).url, stop=lambda: time.monotonic() > deadline))
 
 
+@pytest.fixture
+def links(monkeypatch):
+    """A URL's first ups and downs."""
+
+    def first(url, count=1, **options):
+        deadline = time.monotonic() + 30
+        with closing(watch(url, stop=lambda: time.monotonic() > deadline, **options)) as events:
+            return list(itertools.islice((event for event in events if event.kind in ("up", "down")), count))
+
+    monkeypatch.setenv("no_proxy", "*")
+    return first
+
+
+def challenger(offers, logins, password=PASSWORD):
+    """Asks for Digest as RFC 7616 has it, and notes whether each login was right."""
+
+    def refuses(request):
+        given = parse_keqv_list(parse_http_list(request.headers.get("Authorization", "").partition("Digest ")[2]))
+        if "Authorization" in request.headers:
+            name = given.get("algorithm", "MD5").lower().replace("-", "")
+
+            def digest(*parts):
+                return hashlib.new(name, ":".join(parts).encode()).hexdigest()
+
+            middle = ["once", given.get("nc", ""), given.get("cnonce", ""), "auth"]
+            right = digest(digest("gate", "camera", password), *middle, digest("GET", request.path))
+            logins.append(given.get("response") == right)
+            if logins[-1]:
+                return False
+        request.send_response(401)
+        for offer in offers:
+            request.send_header("WWW-Authenticate", offer.replace("Digest", 'Digest realm="camera", nonce="once",'))
+        request.end_headers()
+        return True
+
+    return refuses
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [
+        ['Digest qop="auth", algorithm=SHA-256'],
+        ['Digest qop="auth", algorithm=SHA-256', 'Digest qop="auth", algorithm=MD5'],
+        ['Digest qop="auth", algorithm=SHA-512-256, Digest qop="auth", algorithm="MD5"'],
+        ['Basic realm="camera"', 'Digest qop="auth", algorithm=md5'],
+        ['Digest qop="auth-int, auth"'],
+    ],
+)
+def test_each_kind_of_digest_logs_in(links, serve, jpegs, offers):
+    logins, password = [], "h[un]ter 2"
+    refuses = challenger(offers, logins, password)
+    server = serve(lambda request: refuses(request) or request.reply(200, next(jpegs)))
+    assert links(server.url.replace("://", f"://gate:{password}@") + "/a.cgi?b=c%20d")[0].up and all(logins)
+
+
+@pytest.mark.parametrize("good_answers", [0, 3])
+def test_a_wrong_password_is_tried_once(links, serve, jpegs, monkeypatch, good_answers):
+    monkeypatch.setattr(feed, "RETRY_DELAYS", (0,))
+    logins, answers = [], itertools.count()
+    refuses = challenger(['Digest qop="auth"', 'Basic realm="camera"'], logins, "another")
+    server = serve(lambda r: r.reply(200, next(jpegs)) if next(answers) < good_answers else refuses(r))
+    with closing(watch(with_login(server.url), status=0.5)) as events:
+        down = next(event for event in events if event.kind == "down")
+        assert len(list(itertools.islice(events, 2))) == 2
+    assert logins == [False] and "401" in down.cause and f"in {1 if good_answers else 15} min" in down.cause
+
+
+@pytest.mark.parametrize("first", [0, 3])
+@pytest.mark.parametrize("kind", ["image/gif", "application/octet-stream"])
+def test_a_snapshot_camera_outlasts_a_gif(links, serve, jpegs, monkeypatch, first, kind):
+    monkeypatch.setattr(demuxer, "STALL", 0.2)
+    gif, answers = io.BytesIO(), itertools.count(-first)
+    Image.new("L", (64, 64)).save(gif, "GIF")
+    server = serve(lambda r: r.reply(200, gif.getvalue() if 0 <= next(answers) < 4 else next(jpegs), Content_Type=kind))
+    seen = links(server.url, 3 if first else 2)
+    assert [link.up for link in seen[-2:]] == [False, True] and kind in seen[-2].cause
+
+
+def test_a_camera_that_has_been_up_is_never_taken_for_a_recording(links, serve, jpegs, scene, tmp_path):
+    odd, answers = clips.write(tmp_path / "a.mp4", [scene] * 2).read_bytes(), itertools.count()
+
+    def answer(request):
+        if next(answers) == 1:
+            return request.reply(200, odd, Content_Type="video/mp4")
+        request.reply(200, Content_Type="multipart/x-mixed-replace")
+        request.wfile.write(clips.jpeg(scene[:1, :1]))
+        time.sleep(0.1)
+        return request.wfile.write(next(jpegs))
+
+    assert [link.up for link in links(serve(answer).url, 3)] == [True, False, True]
+
+
+def test_a_snapshot_may_follow_an_empty_line(links, serve, jpegs):
+    assert links(serve(lambda request: request.reply(200, b"\r\n" + next(jpegs))).url)[0].up
+
+
+def test_a_stream_s_jpegs_are_found_whatever_stands_between_them(scene):
+    chance, plain = np.random.default_rng(0), clips.jpeg(scene[::8, ::8])
+    with_thumbnail = plain[:2] + b"\xff\xe1" + (len(plain) + 2).to_bytes(2, "big") + plain + plain[2:]
+    Image.fromarray(scene[::8, ::8]).save(progressive := io.BytesIO(), "JPEG", progressive=True)
+    pictures = [plain, with_thumbnail, progressive.getvalue()] * 5
+    heads = b"", b"\r\n--a\r\n\r\n", b"--b\nContent-Type: image/jpeg; charset=x\nContent-Length: 1\n\n", plain[:-20]
+    for most in 2, 50, 5000:
+        stream = io.BytesIO(b"".join(head + picture for head, picture in zip(itertools.cycle(heads), pictures)))
+        assert list(split_jpegs(lambda _: stream.read(chance.integers(1, most)))) == pictures  # noqa: B023
+
+
+@pytest.mark.parametrize("trusted", ["authority", "signed"])
+def test_a_home_made_authority_or_the_camera_s_own_certificate_will_do(links, serve, jpegs, certificates, trusted):
+    server = serve(lambda request: request.reply(200, next(jpegs)), certificates["signed"])
+    assert links(server.url, ca=certificates[trusted][0])[0].up
+    assert not links(server.url, ca=certificates["stranger"][0])[0].up
+
+
+def test_an_https_camera_s_password_is_not_for_plain_http_on_its_host():
+    assert _origin("https://gate:a@camera/a") == _origin("https://CAMERA:443/b") != _origin("http://camera/b")
+
+
+@pytest.mark.parametrize(("algorithm", "cause"), [("MD5", "check the user"), ("SHA-256", "needs PyAV 19")])
+def test_an_rtsp_camera_s_refusal_is_explained(links, monkeypatch, algorithm, cause):
+    monkeypatch.setattr(demuxer, "_BEFORE_19", True)
+    monkeypatch.setattr(feed, "RETRY_DELAYS", (0,))
+    logins = []
+
+    class Refuser(socketserver.StreamRequestHandler):
+        def handle(self):
+            while self.rfile.readline():
+                headers = parse_headers(self.rfile)
+                logins.extend(headers.get_all("Authorization", []))
+                offer = f'WWW-Authenticate: Digest realm="a", nonce="b", algorithm={algorithm}'
+                self.wfile.write(f"RTSP/1.0 401 Unauthorized\r\nCSeq: {headers['CSeq']}\r\n{offer}\r\n\r\n".encode())
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Refuser) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        with closing(watch(with_login(f"rtsp://127.0.0.1:{server.server_address[1]}/a"), status=0.5)) as events:
+            down = next(event for event in events if event.kind == "down")
+            next(events)
+        server.shutdown()
+    assert cause in down.cause and len(logins) <= 1
+
+
 def test_a_server_s_failures_are_not_taken_for_a_wrong_password(serve, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     answers = iter([503] * 9)
@@ -103,12 +252,6 @@ def test_a_server_s_failures_are_not_taken_for_a_wrong_password(serve, monkeypat
         with pytest.raises(HTTPError, match="503"):
             client.open(client.url, {}, b"")
     assert client.open(client.url, {}, b"").status == 204
-
-
-def test_an_https_camera_s_password_is_not_for_plain_http_on_its_host():
-    passwords = Client(with_login("https://127.0.0.1/a"), None, False, 1)._digest.passwd
-    assert passwords.find_user_password(None, "https://127.0.0.1/b") == ("gate", PASSWORD)
-    assert passwords.find_user_password(None, "http://127.0.0.1/b") == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,45 @@ def test_a_camera_s_frames_keep_their_spacing_through_a_hiccup_and_a_reset():
     assert times == pytest.approx(np.arange(60) / 10, abs=0.02)
 
 
+@pytest.mark.parametrize("level", [0, 60])
+def test_an_unlit_lane_is_not_frozen(tmp_path, level):
+    from lpd.video.frames import Frame, Frames
+
+    night = np.full((120, 160, 3), level, np.uint8)
+    night[:8, :40] = 255  # the camera's caption
+    frames, freeze = Frames(Source(str(clips.write(tmp_path / "a.mp4", [night] * 200)))), Freeze()
+    assert not any(freeze.is_frozen(item.picture, item.time) for item in frames if isinstance(item, Frame))
+
+
+@pytest.mark.parametrize("b_frames", ["0", "2"])
+def test_the_picture_does_not_drift_when_key_frames_are_rare(scene, tmp_path, b_frames):
+    from lpd.video.frames import Frame, Frames
+
+    def lumas(**options):
+        frames = Frames(Source(str(clip), options=options))
+        return [item.picture.searched(False)["frame"] for item in frames if isinstance(item, Frame)]
+
+    pictures = (np.roll(scene[::4, ::4], shift, 1) for shift in range(90))
+    clip = clips.write(
+        tmp_path / "a.mp4", pictures, options={"preset": "veryfast", "crf": "35", "g": "300", "bf": b_frames}
+    )
+    exact, ours = lumas(skip_loop_filter="default"), lumas()
+    assert np.array_equal(ours[60:], exact[60:]) and not np.array_equal(ours[:50], exact[:50])
+
+
+def test_a_decoder_s_busy_threads_do_not_hang_the_exit(python, clip):
+    code = f"import lpd; events = lpd.watch({str(clip)!r}, options={{'threads': 4}}); print(next(events).kind)"
+    assert python("-c", code).stdout == "enter\n"
+
+
+def test_a_hardware_decoder_that_gives_nothing_is_blamed(clip, monkeypatch):
+    from lpd.video.decoder import Decoder
+
+    monkeypatch.setattr(Decoder, "decode", lambda *_: [])
+    with pytest.raises(lpd.VideoError, match=r"the decoder h264 gives no frame.*hardware"):
+        list(lpd.watch(clip, decoder="h264"))
+
+
 @pytest.mark.parametrize("is_frozen", [False, True])
 def test_a_quiet_lane_is_not_frozen_however_hard_it_is_compressed(scene, tmp_path, is_frozen):
     from lpd.video.frames import Frame, Frames
