@@ -69,7 +69,7 @@ lint: $(VENV)/lint.done $(VENV)/train.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(shell find csrc docs examples tests -name '*.[ch]')
+	$(BIN)/clang-format --dry-run --Werror $(shell find csrc examples tests -name '*.[ch]')
 
 check-c: $(C_CHECKS)
 	set -e; for check in $(C_CHECKS); do echo $$check; $$check $(MODELS) > $$check.txt; done
@@ -161,7 +161,7 @@ $(BUILD)/liblpd.so: $(OBJECTS)
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -lm -o $@
 	ln -sf liblpd.so $(BUILD)/$(SONAME)
 
-$(BUILD)/example: docs/example.c $(BUILD)/liblpd.a
+$(BUILD)/example: examples/example.c $(BUILD)/liblpd.a
 	$(CC) $(CORE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
 
 $(C_CHECKS): $(BUILD)/checks/%: tests/c/%.c $(wildcard tests/c/*.h) $(CHECK_OBJECTS)

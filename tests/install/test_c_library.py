@@ -57,7 +57,7 @@ def test_a_folder_that_would_land_in_the_checkout_is_refused(variable):
 
 def test_the_example_agrees_with_python(prefix, detector, scene, tmp_path):
     Image.fromarray(scene[..., 1]).save(tmp_path / "car.pgm")
-    example = built(prefix, ROOT / "docs/example.c", tmp_path / "example", "lpd")
+    example = built(prefix, ROOT / "examples/example.c", tmp_path / "example", "lpd")
     command = [example, prefix / "share/lpd/cascade.lpd", tmp_path / "car.pgm"]
     (plate,) = detector.detect(scene[..., 1])
     np.testing.assert_allclose(np.array(output(*command).split(), float), [*plate.box, plate.score], atol=0.051)
@@ -68,7 +68,7 @@ def test_the_example_agrees_with_python(prefix, detector, scene, tmp_path):
 
 
 def test_a_static_program_with_linked_models_tracks_and_reads_as_python_does(prefix, tmp_path):
-    source = ROOT / "docs/example_gate.c"
+    source = ROOT / "examples/example_gate.c"
     gate = built(prefix, source, tmp_path / "gate", "--static", "lpd-models", flags=("-std=c99", "-static"))
     frames = np.array([car(one_row("AB 123 CE"), 200 + 4 * step)[0][..., 1] for step in range(10)])
     printed = output(gate, str(frames.shape[2]), str(frames.shape[1]), "10", input=frames.tobytes())
