@@ -30,7 +30,9 @@ const char *lpd_version(void);
 #define LPD_MAX_ZONES 64
 #define LPD_MAX_ZONE_POINTS 256
 #define LPD_MAX_TRACKS 64
+#define LPD_MIN_TEXT 3
 #define LPD_MAX_TEXT 15
+#define LPD_MAX_ENTRIES 1000000
 
 typedef enum {
     LPD_OK,
@@ -54,7 +56,8 @@ typedef enum {
     LPD_ERROR_NOT_A_LOCATOR,
     LPD_ERROR_NOT_A_READER,
     LPD_ERROR_TRACKS,
-    LPD_ERROR_SIGHTING
+    LPD_ERROR_SIGHTING,
+    LPD_ERROR_ENTRY
 } lpd_status;
 
 /* A static sentence that names the cause. */
@@ -164,9 +167,38 @@ void lpd_crop_size(const lpd_point corners[4], int32_t *width, int32_t *height);
 lpd_status lpd_crop(const lpd_image *image, const lpd_point corners[4], uint8_t *out, int32_t width,
                     int32_t height);
 
+/* A known plate. One may have several entries: a block wins, and else any that is in force. */
+typedef struct {
+    char text[LPD_MAX_TEXT + 1];   /* A to Z and 0 to 9; under LPD_MIN_TEXT it matches nothing */
+    int32_t first_date, last_date; /* as 20270102, and both included; 0: no limit */
+    /* Of the day; if equal, all of it. Hours over midnight belong to the day that they start on. */
+    int16_t from_minute, until_minute;
+    uint8_t days; /* a bit for each, from Monday as the lowest; 0: every day */
+    uint8_t blocked;
+} lpd_entry;
+
+typedef enum {
+    LPD_UNLISTED,
+    LPD_IN_FORCE,
+    LPD_BLOCKED,
+    LPD_OUTSIDE_DATES,
+    LPD_OUTSIDE_HOURS /* or days */
+} lpd_standing;
+
+typedef struct lpd_list lpd_list;
+
+/* The entries, in any order, are used where they lie: they must outlast the list, unchanged. */
+lpd_status lpd_list_new(const lpd_entry *entries, int32_t count, lpd_list **list);
+void lpd_list_free(lpd_list *list);
+/* In local time. Without a valid one, no entry that has dates, days or hours is in force. */
+void lpd_list_set_clock(lpd_list *list, int32_t date, int32_t minute);
+
 typedef struct {
     char characters[LPD_MAX_TEXT + 1]; /* A to Z and 0 to 9, top row first; "" if it is not sure */
-    float score; /* the chance, 0 to 1, that its best guess is right, whether given or not */
+    float score;                       /* the chance, 0 to 1, that `guess` is right */
+    char guess[LPD_MAX_TEXT + 1];      /* the likeliest text, sure or not; "" if there is none */
+    lpd_standing standing;             /* unless LPD_UNLISTED, the characters are an entry's, */
+    int32_t entry;                     /* and this is its index */
 } lpd_text;
 
 /* Reads the large Latin letters and digits of located plates. Like a detector, it holds a workspace
@@ -180,7 +212,11 @@ void lpd_text_reader_free(lpd_text_reader *reader);
  * Memory is allocated only for a plate larger than any before it. */
 lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
                          const lpd_point corners[4], lpd_text *text);
-/* Whether two texts are the same plate's: O matches 0 and I matches 1, which many print alike. */
+/* Has each later text matched against a list, or none for NULL. The list must outlast the reader's
+ * calls. A change applies to the passages that are open too. */
+void lpd_text_reader_match_with(lpd_text_reader *reader, const lpd_list *list);
+/* Whether two texts are the same plate's: O matches 0 and I matches 1, which many print alike, and
+ * "" matches nothing. */
 int lpd_text_same(const char *first, const char *second);
 
 /* Is shown each stage of a search, by name, to explain it. Nothing passed to it outlasts the call.
@@ -216,7 +252,8 @@ typedef enum {
     /* Something large came and went with no plate. `plate` is around it, with a score of 0, and
      * `passage` counts the misses. Its slot, and that of its LPD_VIEWs, is LPD_MAX_TRACKS. */
     LPD_MISS,
-    /* After lpd_tracker_read_with: its text is sure. It comes again if later views overturn it. */
+    /* After lpd_tracker_read_with: its text is sure. It comes again if later views overturn it,
+     * or if it becomes known. */
     LPD_READ
 } lpd_event_kind;
 
@@ -240,7 +277,8 @@ typedef struct {
     lpd_plate plate; /* as last found; for LPD_LEAVE and LPD_MISS, as in the last LPD_VIEW */
     double time;     /* of this frame */
     double first_seen, last_seen;
-    lpd_text text; /* with a reader: the vote of its views so far */
+    lpd_text text; /* with a reader: what its views add up to so far */
+    int32_t known; /* on one LPD_READ of a passage at most: its text is an entry's, in force */
 } lpd_event;
 
 /* The detector must outlast the tracker's updates, which count as calls of it. */

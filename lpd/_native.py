@@ -38,6 +38,7 @@ _ERRORS: dict[int, type[Error]] = {
     lib.LPD_ERROR_THRESHOLD: OptionError,
     lib.LPD_ERROR_PLATE_SIZE: OptionError,
     lib.LPD_ERROR_ZONE: OptionError,
+    lib.LPD_ERROR_ENTRY: OptionError,
     lib.LPD_ERROR_ISA: OptionError,
     lib.LPD_ERROR_ALL_EXCLUDED: OptionError,
 }

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ._io.picture_file import PictureFile
+    from .listing import Allowed
 
+_WEAK = 0.25  # of the threshold: with a list, a box that scores this is read too, and is a plate if it matches
 _CASCADE_WINDOW = 16  # `cascade` starts from the coarsest level on which the smallest plate has this size
 
 
@@ -28,7 +30,8 @@ class Detector:
 
     `model` is a shipped model's name, a path, or a model file's bytes. `threshold` is the least score reported,
     by default the model's own. `min_size` and `max_size` bound sqrt(width * height) of a plate, in pixels.
-    With `read`, which is True or a reader model, plates also have a `text`.
+    With `read`, which is True or a reader model, plates also have a `text`. `allow` is a list of known plates to
+    match them against, and implies `read`.
     """
 
     def __init__(
@@ -40,14 +43,19 @@ class Detector:
         max_size: float | None = None,
         zones: Iterable[Zone] = (),
         read: bool | ModelSource = False,
+        allow: Allowed | None = None,
     ) -> None:
         self._data = read_model(model)
         self._model = load_model(self._data, name_of(model))
-        self._reader = None if read is False or read is None else Reader(READER if read is True else read)
+        reader = READER if isinstance(read, (bool, type(None))) else read
+        self._reader = Reader(reader, allow) if read not in (False, None) or allow is not None else None
         self._numbers: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size}
         self._zones = zone_tuple(zones)
         # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
         self._idle = [self._new_workspace()]
+        self._weak_threshold = None if allow is None else _WEAK * self.threshold
+        if allow is not None:
+            self._idle = [self._new_workspace(self._weak_threshold)]
         self._isa: str = ffi.string(lib.lpd_detector_isa(self._idle[0][0])).decode()
 
     @property
@@ -100,12 +108,18 @@ class Detector:
             return self._detect_file(PictureFile(frame))[0]
         image, _owner = image_view(frame, format, width, height, stride)
         found = self._locate(image)
-        return self._reader.read(image, found) if self._reader else found
+        return self._read(self._reader, image, found) if self._reader else found
 
     def _detect_file(self, file: PictureFile) -> tuple[list[Plate], np.ndarray]:
         """The plates, and the pixels that were searched. Text needs the file's whole resolution, in one decoding."""
         searched = file.pixels() if self.needs_colour else file.luma() if self._reader else file.luma(self._finest_step)
         return self.detect(searched), searched
+
+    def _read(self, reader: Reader, image: Any, found: list[Plate]) -> list[Plate]:
+        plates = reader.read(image, found)
+        if self._weak_threshold is None:
+            return plates
+        return [plate for plate in plates if plate.score >= self.threshold or getattr(plate, "entry", None)]
 
     def _finest_step(self, width: int, height: int) -> float:
         """The search sees no detail within squares of this side."""
@@ -117,7 +131,7 @@ class Detector:
         try:
             workspace = self._idle.pop()
         except IndexError:
-            workspace = self._new_workspace()
+            workspace = self._new_workspace(self._weak_threshold)
         detector, plates, count = workspace
         try:
             check(lib.lpd_detect(detector, image, plates, count))
@@ -126,10 +140,10 @@ class Detector:
             self._idle.append(workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        read = self._reader.data if self._reader else False
-        return partial(type(self), zones=self._zones, read=read, **self._numbers), (self._data,)
+        reading = {"read": self._reader.data, "allow": self._reader.allow} if self._reader else {}
+        return partial(type(self), zones=self._zones, **reading, **self._numbers), (self._data,)
 
-    def _new_workspace(self) -> tuple[Any, Any, Any]:
+    def _new_workspace(self, threshold: float | None = None) -> tuple[Any, Any, Any]:
         """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""
         options = ffi.new("lpd_options *", lib.lpd_default_options(self._model))
         for name, value in self._numbers.items():
@@ -138,6 +152,8 @@ class Detector:
                     setattr(options, name, value)
                 except (TypeError, OverflowError):
                     raise OptionError(f"{name} must be a number, not {value!r}") from None
+        if threshold is not None:
+            options.threshold = threshold
         points = [ffi.new("lpd_point[]", zone.points) for zone in self._zones]
         zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, self._zones)])
         options.zones, options.zone_count = zones, len(zones)

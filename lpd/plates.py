@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._native import ffi
 
+if TYPE_CHECKING:
+    from .listing import Entry, Listing
+
 _LPD_PLATE = struct.Struct("14f")  # one unpack is several times quicker than cffi's field access
+_STANDINGS = None, "in force", "blocked", "outside dates", "outside hours"  # as in lpd_standing
 
 
 class Plate(NamedTuple):
@@ -28,21 +32,35 @@ class Plate(NamedTuple):
         """The chance, 0 to 1, that the reader's best guess is right."""
         return 0.0
 
+    @property
+    def known(self) -> str | None:
+        """With a list, the name of its entry, if that is in force. Of a passage's events, only one `read` has it."""
+        return None
+
 
 class ReadPlate(Plate):
     """A plate that a reader has seen. As a tuple it is still the same four values."""
 
     text: str | None = None
     text_score: float = 0.0
+    known: str | None = None
+    guess: str | None = None  # the likeliest text, sure or not
+    entry: Entry | None = None  # of the list, whether in force or not,
+    standing: str | None = None  # and which
 
     def __repr__(self) -> str:
-        return f"{Plate(*self)!r}"[:-1] + f", text={self.text!r}, text_score={self.text_score!r})"
+        known = f", known={self.known!r}" if self.known is not None else ""
+        return f"{Plate(*self)!r}"[:-1] + f", text={self.text!r}, text_score={self.text_score!r}{known})"
 
 
-def with_text(plate: Plate, text: Any) -> Plate:
-    """The plate with an `lpd_text`."""
+def with_text(plate: Plate, text: Any, listing: Listing | None = None, is_known: bool = False) -> Plate:
+    """The plate with an `lpd_text`, and with its entry in the list that it was matched against."""
     read = ReadPlate(*plate)
     read.text, read.text_score = ffi.string(text.characters).decode() or None, text.score
+    read.guess = ffi.string(text.guess).decode() or None
+    if listing and text.standing:
+        read.entry, read.standing = listing._owners[text.entry], _STANDINGS[text.standing]
+        read.known = (read.entry.name or read.text) if is_known else None
     return read
 
 

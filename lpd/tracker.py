@@ -44,6 +44,11 @@ class Event(NamedTuple):
     crop: np.ndarray | None  # if asked for: the plate straightened, grey or RGB
     tag: Any = None  # what came with the frame that `plate` is in
 
+    @property
+    def known(self) -> str | None:
+        """On one `read` of a passage at most: the name of its entry in the detector's list, which is in force."""
+        return self.plate.known
+
 
 class Tracker:
     """Follows the plates in front of one fixed camera. Calls from several threads take turns.
@@ -62,8 +67,8 @@ class Tracker:
         check(lib.lpd_tracker_new(self._workspace[0], created))
         self._tracker = ffi.gc(created[0], lib.lpd_tracker_free)
         lib.lpd_tracker_give_updates(self._tracker, bool(updates))
-        self._reader = detector._reader.new_workspace() if detector._reader else ffi.NULL
-        lib.lpd_tracker_read_with(self._tracker, self._reader)
+        self._reader = detector._reader.new_workspace() if detector._reader else None
+        lib.lpd_tracker_read_with(self._tracker, self._reader.core if self._reader else ffi.NULL)
         self._events, self._count = ffi.new("const lpd_event **"), ffi.new("int32_t *")
         self._crops, self._run, self._lock = crops, unique_name(), threading.Lock()
         self._best: dict[int, tuple[Cut | None, Any]] = {}  # each slot's best view: its crop and its tag
@@ -96,6 +101,8 @@ class Tracker:
         with self._lock:
             time = clock.monotonic() if time is None else time
             out = self._events, self._count
+            if self._reader:
+                self._reader.follow_list()
             try:
                 if plates is None:
                     check(lib.lpd_tracker_update(self._tracker, image, time, *out))
@@ -137,13 +144,14 @@ class Tracker:
         return straighten(image, ffi.new("lpd_point[4]", plate.corners)).copy
 
     def _event(self, event: Any, plate: Plate, cut: Cut | None, tag: Any) -> Event:
+        listing = self._reader.listing if self._reader else None
         return Event(
             _KINDS[event.kind],
             f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",
             event.time,
             self._zones[event.zone].name if event.zone >= 0 else None,
             _DIRECTIONS[event.direction],
-            with_text(plate, event.text) if self._reader or event.text.score else plate,
+            with_text(plate, event.text, listing, event.known) if self._reader or event.text.score else plate,
             event.first_seen,
             event.last_seen,
             cut() if cut else None,

@@ -4,7 +4,7 @@
 
 #include "core/method.h"
 
-#define LPD_FORMAT_VERSION 5
+#define LPD_FORMAT_VERSION 6
 
 struct lpd_model {
     const lpd_method *method;

@@ -57,6 +57,10 @@ const char *lpd_status_message(lpd_status status) {
     case LPD_ERROR_SIGHTING:
         return "a given plate needs a box, corners around it, a score from 0 to 1, and no text but "
                "up to " TEXT(LPD_MAX_TEXT) " of A to Z and 0 to 9";
+    case LPD_ERROR_ENTRY:
+        return "a list holds up to " TEXT(
+            LPD_MAX_ENTRIES) " entries, each with a text of A to Z and 0 to 9, and real dates, "
+                             "days and hours";
     }
     return "unknown error";
 }

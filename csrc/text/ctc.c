@@ -1,86 +1,160 @@
 #include "text/ctc.h"
 
 #include "core/numbers.h"
+#include "text/characters.h"
 
 #include <string.h>
 
-enum { BLANK, ZERO, ONE, A = 11, I = A + 8, O = A + 14, UNKNOWN = LPD_CTC_CLASSES - 1 };
-static const char CHARACTERS[] = "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+enum { BLANK, ZERO, ONE, A = 11, I = A + 8, O = A + 14, NO_TEXT = LPD_CTC_CLASSES - 1 };
+enum { DISTINCT = 34, CERTAIN = UINT16_MAX };
+static const char CHARACTERS[] = "_" LPD_CHARACTERS;
+static const lpd_ctc_step GAP = {.blank = CERTAIN};
 /* Classes this far under the best are dropped, which saves most calls of expf. */
 #define NEGLIGIBLE (-14.0f)
+#define SURELY_BLANK 0.9999f
+#define HIDDEN_GUESSES 20.0f /* the characters that could stand in one place of a plate */
+#define UNDERFLOW 1e-20f     /* subnormal numbers are slow */
 
-void lpd_ctc_set(lpd_ctc *ctc, int32_t row, int32_t column, const float *logits) {
-    float *out = ctc->probabilities[row][column], best = logits[0], sum = 0;
-    for (int i = 1; i < LPD_CTC_CLASSES; i++)
+static uint16_t packed(float chance) {
+    return (uint16_t)(sqrtf(clamp_float(chance, 0, 1)) * CERTAIN + 0.5f);
+}
+
+static float unpacked(uint16_t root) {
+    return (float)((uint32_t)root * root) * (1.0f / CERTAIN / CERTAIN);
+}
+
+static float exponential(float logit) { return logit > NEGLIGIBLE ? expf(logit) : 0; }
+
+/* The likelier of two that print alike stands for both. */
+static void merge_twins(float *odds, int digit, int letter) {
+    int likelier = odds[letter] > odds[digit] ? letter : digit;
+    odds[likelier] = odds[digit] + odds[letter];
+    odds[digit + letter - likelier] = 0;
+}
+
+lpd_ctc_step lpd_ctc_step_of(const float logits[LPD_CTC_CLASSES], float hidden) {
+    float odds[LPD_CTC_CLASSES], best = hidden;
+    for (int i = 0; i < LPD_CTC_CLASSES; i++)
         best = max_float(best, logits[i]);
+    float sum = hidden = exponential(hidden - best);
     for (int i = 0; i < LPD_CTC_CLASSES; i++)
-        sum += out[i] = logits[i] - best > NEGLIGIBLE ? expf(logits[i] - best) : 0;
-    for (int i = 0; i < LPD_CTC_CLASSES; i++)
-        out[i] /= sum;
+        sum += odds[i] = exponential(logits[i] - best);
+    if (odds[BLANK] > SURELY_BLANK * sum)
+        return GAP;
+    merge_twins(odds, ZERO, O);
+    merge_twins(odds, ONE, I);
+    lpd_ctc_step step = {.blank = packed(odds[BLANK] / sum)};
+    float any = hidden / HIDDEN_GUESSES, rest = 0;
+    for (int rank = 0; rank < LPD_CTC_LIKELY; rank++) {
+        int next = ZERO;
+        for (int i = ONE; i < NO_TEXT; i++)
+            next = odds[i] > odds[next] ? i : next;
+        step.likely[rank] = odds[next] > 0 ? CHARACTERS[next] : '\0';
+        step.chances[rank] = packed((odds[next] + any) / sum);
+        odds[next] = 0;
+    }
+    for (int i = ZERO; i < NO_TEXT; i++)
+        rest += odds[i];
+    step.other = packed((rest / (DISTINCT - LPD_CTC_LIKELY) + any) / sum);
+    return step;
 }
 
-static int merged(int index) { return index == O ? ZERO : index == I ? ONE : index; }
-
-static int class_of(char character) {
-    return merged((int)(strchr(CHARACTERS, character) - CHARACTERS));
+/* A run of sure blanks says no more than one, and most steps are such. */
+void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns) {
+    ctc->steps[columns] = GAP;
+    ctc->count = 0;
+    for (int32_t i = 0; i <= 2 * columns; i++)
+        if (ctc->steps[i].blank < CERTAIN ||
+            (ctc->count && ctc->steps[ctc->count - 1].blank < CERTAIN))
+            ctc->steps[ctc->count++] = ctc->steps[i];
 }
 
-static float merged_probability(const float *column, int index) {
-    return column[index] + (index == ZERO ? column[O] : index == ONE ? column[I] : 0);
-}
-
-/* Of two that are one class, the likelier. */
-static int likeliest(const float *column) {
-    int best = BLANK;
-    for (int i = 1; i < LPD_CTC_CLASSES; i++)
-        if (merged_probability(column, i) > merged_probability(column, best))
-            best = i;
-    int twin = best == ZERO ? O : best == ONE ? I : best;
-    return column[twin] > column[best] ? twin : best;
+void lpd_ctc_of_text(lpd_ctc *ctc, const char *text) {
+    ctc->count = 0;
+    for (int i = 0; i < LPD_MAX_TEXT && text[i]; i++) {
+        ctc->steps[ctc->count++] = (lpd_ctc_step){.chances = {CERTAIN}, .likely = {text[i]}};
+        ctc->steps[ctc->count++] = GAP;
+    }
 }
 
 void lpd_ctc_best(const lpd_ctc *ctc, char *text) {
     int length = 0;
+    char before = '\0';
     memset(text, 0, LPD_MAX_TEXT + 1);
-    for (int row = 0; row < 2; row++)
-        for (int32_t x = 0, before = BLANK; x < ctc->columns; x++) {
-            int best = likeliest(ctc->probabilities[row][x]);
-            if (best != BLANK && merged(best) != before) {
-                if (best == UNKNOWN || length == LPD_MAX_TEXT) {
-                    memset(text, 0, LPD_MAX_TEXT);
-                    return;
-                }
-                text[length++] = CHARACTERS[best];
+    for (const lpd_ctc_step *step = ctc->steps; step < ctc->steps + ctc->count; step++) {
+        char best = step->chances[0] > step->blank ? step->likely[0] : '\0';
+        if (best && lpd_merged(best) != before) {
+            if (length == LPD_MAX_TEXT) {
+                memset(text, 0, LPD_MAX_TEXT);
+                return;
             }
-            before = merged(best);
+            text[length++] = best;
         }
+        before = lpd_merged(best);
+    }
 }
 
-/* The forward algorithm. Odd states are the text's characters, and even ones the blanks around
- * them. Doubles cannot underflow far enough to be slow. */
+static float chance_of(const lpd_ctc_step *step, char merged) {
+    for (int rank = 0; rank < LPD_CTC_LIKELY; rank++)
+        if (lpd_merged(step->likely[rank]) == merged)
+            return unpacked(step->chances[rank]);
+    return unpacked(step->other);
+}
+
+static float times(float reached, float chance) {
+    return reached > UNDERFLOW ? reached * chance : 0;
+}
+
+void lpd_spelling_start(lpd_spelling *spelling, const lpd_ctc *ctc) {
+    spelling->last = '\0', spelling->blank[0] = 1, spelling->character[0] = 0;
+    for (int32_t i = 0; i < ctc->count; i++) {
+        spelling->blank[i + 1] = times(spelling->blank[i], unpacked(ctc->steps[i].blank));
+        spelling->character[i + 1] = 0;
+    }
+}
+
+/* The forward algorithm. A character can follow itself only after a blank. */
+void lpd_spelling_extend(lpd_spelling *longer, const lpd_spelling *spelling, const lpd_ctc *ctc,
+                         char character) {
+    longer->last = lpd_merged(character), longer->blank[0] = longer->character[0] = 0;
+    for (int32_t i = 0; i < ctc->count; i++) {
+        const lpd_ctc_step *step = &ctc->steps[i];
+        float entering =
+            spelling->blank[i] + (longer->last == spelling->last ? 0 : spelling->character[i]);
+        longer->character[i + 1] =
+            times(longer->character[i] + entering, chance_of(step, longer->last));
+        longer->blank[i + 1] =
+            times(longer->blank[i] + longer->character[i], unpacked(step->blank));
+    }
+}
+
+float lpd_spelling_probability(const lpd_spelling *spelling, const lpd_ctc *ctc) {
+    return spelling->blank[ctc->count] + spelling->character[ctc->count];
+}
+
+uint64_t lpd_spelling_sequels(const lpd_spelling *spelling, const lpd_ctc *ctc, float least) {
+    float likely['Z' - '0' + 1] = {0}, any = 0;
+    for (int32_t i = 0; i < ctc->count; i++) {
+        const lpd_ctc_step *step = &ctc->steps[i];
+        float reached = spelling->blank[i] + spelling->character[i];
+        any += times(reached, unpacked(step->other));
+        for (int rank = 0; rank < LPD_CTC_LIKELY; rank++)
+            if (step->likely[rank] >= '0' && step->likely[rank] <= 'Z')
+                likely[lpd_merged(step->likely[rank]) - '0'] +=
+                    times(reached, unpacked(step->chances[rank]));
+    }
+    uint64_t sequels = 0;
+    for (int i = 0; i <= 'Z' - '0'; i++)
+        sequels |= (uint64_t)(likely[i] + any >= least) << i;
+    return sequels;
+}
+
 float lpd_ctc_probability(const lpd_ctc *ctc, const char *text) {
-    static const float between_rows[LPD_CTC_CLASSES] = {[BLANK] = 1};
-    int states = 2 * (int)strlen(text) + 1, classes[2 * LPD_MAX_TEXT + 1];
-    double reached[2 * LPD_MAX_TEXT + 1] = {1};
-    for (int i = 0; i < states; i++)
-        classes[i] = i % 2 ? class_of(text[i / 2]) : BLANK;
-    for (int32_t step = 0; step <= 2 * ctc->columns; step++) {
-        int32_t row = step > ctc->columns, x = step - row * (ctc->columns + 1);
-        const float *column = x < ctc->columns ? ctc->probabilities[row][x] : between_rows;
-        for (int i = states - 1; i >= 0; i--) {
-            double skipping = i > 1 && classes[i] != classes[i - 2] ? reached[i - 2] : 0;
-            reached[i] = (reached[i] + (i ? reached[i - 1] : 0) + skipping) *
-                         merged_probability(column, classes[i]);
-        }
-    }
-    return (float)(reached[states - 1] + (states > 1 ? reached[states - 2] : 0));
-}
-
-int lpd_text_same(const char *a, const char *b) {
-    for (;; a++, b++) {
-        if ((*a == 'O' ? '0' : *a == 'I' ? '1' : *a) != (*b == 'O' ? '0' : *b == 'I' ? '1' : *b))
-            return 0;
-        if (!*a)
-            return 1;
-    }
+    lpd_spelling spellings[2];
+    int length = 0;
+    lpd_spelling_start(spellings, ctc);
+    for (; text[length]; length++)
+        lpd_spelling_extend(&spellings[(length + 1) % 2], &spellings[length % 2], ctc,
+                            text[length]);
+    return lpd_spelling_probability(&spellings[length % 2], ctc);
 }

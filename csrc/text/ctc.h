@@ -1,27 +1,53 @@
-/* Connectionist temporal classification (CTC): each column of two rows holds a character or a
- * blank, and a text is spelt by merging repeats and dropping blanks, the upper row first. */
+/* Connectionist temporal classification (CTC): each step holds a character or a blank, and a text
+ * is spelt by merging repeats and dropping blanks. The steps are the columns of a plate's upper
+ * row, and then of its lower. O and 0 are one character here, and so are I and 1. */
 #ifndef LPD_TEXT_CTC_H
 #define LPD_TEXT_CTC_H
 
 #include "lpd.h"
 
-/* The blank, 0 to 9, A to Z, and any letter of another script. */
+/* The network's classes: the blank, 0 to 9, A to Z, and whatever rules out a text. */
 #define LPD_CTC_CLASSES 38
 #define LPD_CTC_COLUMNS 32
+#define LPD_CTC_STEPS 65
+#define LPD_CTC_LIKELY 3
+
+/* Each probability is kept as its square root, in 65535ths, so that a passage can hold many. */
+typedef struct {
+    uint16_t blank, other; /* `other` is for each character that is not among the likely */
+    uint16_t chances[LPD_CTC_LIKELY];
+    char likely[LPD_CTC_LIKELY]; /* the likeliest first */
+} lpd_ctc_step;
 
 typedef struct {
-    int32_t columns;
-    float probabilities[2][LPD_CTC_COLUMNS][LPD_CTC_CLASSES];
+    int32_t count;
+    lpd_ctc_step steps[LPD_CTC_STEPS];
 } lpd_ctc;
 
-void lpd_ctc_set(lpd_ctc *ctc, int32_t row, int32_t column, const float *logits);
+/* The probability that the steps before each have spelt just a text, and end in a blank or not. */
+typedef struct {
+    float blank[LPD_CTC_STEPS + 1], character[LPD_CTC_STEPS + 1];
+    char last;
+} lpd_spelling;
 
-/* In the next two, O and 0 are one class, and so are I and 1: many plates print them alike. */
+/* `hidden` is the logit that something hides one character here, which may then be any. */
+lpd_ctc_step lpd_ctc_step_of(const float logits[LPD_CTC_CLASSES], float hidden);
+/* Takes the steps that were written for two rows of so many columns, with one left out between. */
+void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns);
+/* Steps that spell a text and nothing else. */
+void lpd_ctc_of_text(lpd_ctc *ctc, const char *text);
 
-/* Spells the likeliest class of each column into LPD_MAX_TEXT + 1 bytes. Gives "" for a text that
- * is longer, or holds another script. */
+/* Spells the likeliest of each step into LPD_MAX_TEXT + 1 bytes. Gives "" for a longer text. */
 void lpd_ctc_best(const lpd_ctc *ctc, char *text);
-/* The probability of a text that lpd_ctc_best gave, summed over every way to spell it. */
+/* Summed over every way to spell the text. */
 float lpd_ctc_probability(const lpd_ctc *ctc, const char *text);
+
+/* The same, a character at a time, so that texts which begin alike share the work. */
+void lpd_spelling_start(lpd_spelling *spelling, const lpd_ctc *ctc);
+void lpd_spelling_extend(lpd_spelling *longer, const lpd_spelling *spelling, const lpd_ctc *ctc,
+                         char character);
+float lpd_spelling_probability(const lpd_spelling *spelling, const lpd_ctc *ctc);
+/* A bit for each character that may follow with at least this probability, counted from '0'. */
+uint64_t lpd_spelling_sequels(const lpd_spelling *spelling, const lpd_ctc *ctc, float least);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "core/numbers.h"
 
-/* The head gives both rows' classes, and then the column's doubt. */
-enum { DOUBT = 2 * LPD_CTC_CLASSES, HEAD_OUTPUTS = 80 };
+/* The head gives both rows' classes, the column's doubt, and both rows' hidden character. */
+enum { DOUBT = 2 * LPD_CTC_CLASSES, HIDDEN, HEAD_OUTPUTS = 80 };
 #define MOST_DOUBT 30.0f
 
 void lpd_text_network_read(lpd_text_network *network, lpd_reader *reader) {
@@ -26,6 +26,7 @@ void lpd_text_network_read(lpd_text_network *network, lpd_reader *reader) {
     lpd_layer_shape context = {.window = {3, 1}, .stride = {1, 1}};
     network->features = lpd_layer_read(layer, reader, network->columns, context);
     lpd_filters_read(&network->head, reader, network->features.channels);
+    network->sees_hidden = reader->version >= 6;
     lpd_require(reader, network->head.outputs == HEAD_OUTPUTS);
 }
 
@@ -52,14 +53,17 @@ float lpd_text_network_run(const lpd_text_network *network, const lpd_kernels *k
         lpd_layer_run(&network->layers[i], kernels, scratch);
     }
     float odds = 0;
-    out->columns = network->features.width;
-    for (int32_t x = 0; x < out->columns; x++) {
+    int32_t columns = network->features.width;
+    for (int32_t x = 0; x < columns; x++) {
         float logits[HEAD_OUTPUTS];
         kernels->project(&network->head, scratch + lpd_tensor_place(&network->features, x, 0),
                          logits);
-        lpd_ctc_set(out, 0, x, logits);
-        lpd_ctc_set(out, 1, x, logits + LPD_CTC_CLASSES);
+        for (int row = 0; row < 2; row++)
+            out->steps[row * (columns + 1) + x] =
+                lpd_ctc_step_of(logits + row * LPD_CTC_CLASSES,
+                                network->sees_hidden ? logits[HIDDEN + row] : -INFINITY);
         odds += expf(clamp_float(logits[DOUBT], -MOST_DOUBT, MOST_DOUBT));
     }
+    lpd_ctc_join_rows(out, columns);
     return logf(odds);
 }

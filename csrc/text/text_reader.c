@@ -2,11 +2,12 @@
 
 #include "core/detector.h"
 #include "core/numbers.h"
+#include "text/match.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_CHARACTERS = 3, WHITE = 127 };
+enum { WHITE = 127 };
 #define MOST_WEIGHT 100.0f
 /* A score over CERTAIN needs no more looks, and neither does one under HOPELESS once the usual,
  * the wide and the tight look have been taken. */
@@ -21,10 +22,12 @@ enum { LOOKS_BEFORE_HOPELESS = 3 };
 
 /* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
  * lower than the plate, which gives its characters more of the crop's rows. */
-static const lpd_point LOOKS[LPD_TEXT_LOOKS] = {{1, 0.88f},     {1.2f, 0.94f}, {0.82f, 0.8f},
-                                                {1.08f, 0.72f}, {1.2f, 1.2f},  {0.9f, 0.94f},
-                                                {1.2f, 0.72f},  {1.08f, 1.07f}};
+static const lpd_point FRAMINGS[] = {{1, 0.88f},     {1.2f, 0.94f}, {0.82f, 0.8f},
+                                     {1.08f, 0.72f}, {1.2f, 1.2f},  {0.9f, 0.94f}};
+enum { FRAMING_COUNT = sizeof FRAMINGS / sizeof *FRAMINGS };
 #define WIDEST_LOOK 1.2f
+#define FADING_DOUBT 0.8f
+#define CAUTION 0.1f /* see lpd_match: a picture has no more looks to wait for */
 
 static void read_model(void *body, lpd_reader *reader) {
     lpd_text_model *model = body;
@@ -64,17 +67,30 @@ void lpd_text_reader_free(lpd_text_reader *reader) {
     free(reader);
 }
 
+void lpd_text_reader_match_with(lpd_text_reader *reader, const lpd_list *list) {
+    reader->list = list, reader->lists_given++;
+}
+
+static const lpd_text_network *network_of(const lpd_text_reader *reader) {
+    return &((const lpd_text_model *)reader->model->body)->network;
+}
+
 /* Along one axis of the frame. What is left of a cut plate can look like a whole, shorter one.
  * NaN gives 0. */
-static int is_whole(float centre, float side, int32_t frame) {
+static int is_inside(float centre, float side, int32_t frame) {
     float gap = min_float(centre, (float)frame - centre) - side / 2;
     return side >= 4 &&
            gap >= side * (side < MOST_OF_THE_FRAME * (float)frame ? LEAST_GAP : -MOST_OUTSIDE);
 }
 
+static int is_whole(const lpd_pose *pose, const lpd_image *image) {
+    return is_inside(pose->centre.x, fabsf(pose->across.x) + fabsf(pose->down.x), image->width) &&
+           is_inside(pose->centre.y, fabsf(pose->across.y) + fabsf(pose->down.y), image->height);
+}
+
 /* Builds the pyramid of the plate's surroundings, and moves the pose into it. */
-static lpd_status surround(lpd_text_reader *reader, const lpd_lens *lens, const lpd_image *image,
-                           lpd_pose *pose) {
+static lpd_status surround(lpd_text_reader *reader, const lpd_image *image, lpd_pose *pose) {
+    const lpd_lens *lens = &network_of(reader)->lens;
     float u = WIDEST_LOOK * (lens->linear.x + lens->cubic.x);
     float v = WIDEST_LOOK * (lens->linear.y + lens->cubic.y);
     float across = u * fabsf(pose->across.x) + v * fabsf(pose->down.x) + LPD_MIN_PLATE;
@@ -89,72 +105,65 @@ static lpd_status surround(lpd_text_reader *reader, const lpd_lens *lens, const 
     return lpd_pyramid_build(&reader->pyramid, reader->kernels, &view, 1, 1.5f * spacing);
 }
 
-/* Takes whichever of the looks' best texts is likeliest over all of them. A look counts by the
- * square of its own chance of being right, so that one which cuts the text off does not outvote the
- * others. */
-static void weigh(const lpd_text_reader *reader, int looks, lpd_text_guess *guess) {
-    const lpd_text_model *model = reader->model->body;
-    float weights[LPD_TEXT_LOOKS], total = 0, doubt = 0, best = 0;
-    for (int i = 0; i < looks; i++) {
-        float chance = 1 / (1 + expf(reader->doubts[i]));
-        total += weights[i] = chance * chance;
-        doubt += weights[i] * reader->doubts[i];
-    }
-    *guess = (lpd_text_guess){.doubt = doubt / total};
-    for (int i = 0; i < looks; i++) {
-        lpd_text text = {{0}, 0};
-        float sum = 0;
-        lpd_ctc_best(&reader->looks[i], text.characters);
-        if (strlen(text.characters) < FEWEST_CHARACTERS ||
-            lpd_text_same(text.characters, guess->text.characters))
-            continue;
-        for (int j = 0; j < looks; j++)
-            sum += weights[j] * lpd_ctc_probability(&reader->looks[j], text.characters);
-        if (sum > best)
-            best = sum, guess->text = text;
-    }
-    float probability = clamp_float(best / total, 1e-4f, 1 - 1e-4f);
-    guess->spelling = logf(probability / (1 - probability));
-    if (best > 0)
-        guess->text.score = sigmoid(model->bias + model->spelling_weight * guess->spelling +
-                                    model->doubt_weight * guess->doubt);
-}
-
-/* The network reads dark characters on light, so a plate with light ones is inverted. Returns the
- * doubt. */
-static float take_look(lpd_text_reader *reader, const lpd_text_network *network, lpd_pose pose,
-                       lpd_point scale, int inverted, lpd_ctc *out) {
-    uint8_t *crop = reader->scratch.data;
-    pose = lpd_pose_scaled(pose, scale);
+/* The network reads dark characters on light, so a plate with light ones is inverted. Each look is
+ * taken the way that was last doubted less. The other's doubt fades, so that it is tried again. */
+static void take_look(lpd_text_reader *reader, lpd_pose pose, lpd_lookout *lookout,
+                      lpd_text_look *look) {
+    const lpd_text_network *network = network_of(reader);
+    int inverted = lookout->doubts[1] < lookout->doubts[0];
+    uint8_t *crop = reader->scratch.data, *framing = &lookout->framings[inverted];
+    pose = lpd_pose_scaled(pose, FRAMINGS[*framing]);
+    *framing = (uint8_t)((*framing + 1) % FRAMING_COUNT);
     lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &pose, crop);
     if (inverted)
         for (int32_t i = network->lens.width * network->lens.height; i--;)
             crop[i] = (uint8_t)(WHITE - crop[i]);
-    return lpd_text_network_run(network, reader->kernels, crop, out);
+    lpd_text_look_doubt(look, lpd_text_network_run(network, reader->kernels, crop, &look->ctc));
+    lookout->doubts[inverted] = look->doubt;
+    lookout->doubts[!inverted] *= FADING_DOUBT;
 }
 
-lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
-                          const lpd_point corners[4], lpd_text_guess *guess) {
-    const lpd_text_network *network = &((const lpd_text_model *)reader->model->body)->network;
+int lpd_text_look_at(lpd_text_reader *reader, const lpd_image *image, const lpd_point corners[4],
+                     lpd_lookout *lookout, lpd_text_look *look) {
     lpd_pose pose = lpd_pose_of(corners);
+    if (!is_whole(&pose, image) || surround(reader, image, &pose))
+        return 0;
+    take_look(reader, pose, lookout, look);
+    return 1;
+}
+
+float lpd_text_score(const lpd_text_reader *reader, const lpd_text_guess *guess) {
+    const lpd_text_model *model = reader->model->body;
+    float margin =
+        model->bias + model->spelling_weight * guess->spelling + model->doubt_weight * guess->doubt;
+    return guess->characters[0] ? sigmoid(margin) : 0;
+}
+
+lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,
+                          const lpd_point corners[4], lpd_text_guess *guess) {
+    lpd_pose pose = lpd_pose_of(corners);
+    lpd_lookout lookout = {{0}, {0}};
     *guess = (lpd_text_guess){.doubt = 0};
-    if (!is_whole(pose.centre.x, fabsf(pose.across.x) + fabsf(pose.down.x), image->width) ||
-        !is_whole(pose.centre.y, fabsf(pose.across.y) + fabsf(pose.down.y), image->height))
+    reader->look_count = 0;
+    if (!is_whole(&pose, image))
         return LPD_OK;
-    lpd_status status = surround(reader, &network->lens, image, &pose);
-    for (int i = 0, inverted = 0; !status && i < LPD_TEXT_LOOKS; i++) {
-        reader->doubts[i] = take_look(reader, network, pose, LOOKS[i], inverted, &reader->looks[i]);
-        if (!i && reader->doubts[0] > 0) {
-            float doubt = take_look(reader, network, pose, LOOKS[0], 1, &reader->looks[1]);
-            if ((inverted = doubt < reader->doubts[0]))
-                reader->doubts[0] = doubt, reader->looks[0] = reader->looks[1];
-        }
-        weigh(reader, i + 1, guess);
-        if (guess->text.score > CERTAIN ||
-            (guess->text.score < HOPELESS && i + 1 >= LOOKS_BEFORE_HOPELESS))
+    lpd_status status = surround(reader, image, &pose);
+    while (!status && reader->look_count < LPD_PICTURE_LOOKS) {
+        take_look(reader, pose, &lookout, &reader->looks[reader->look_count++]);
+        *guess = lpd_evidence_guess(reader->looks, reader->look_count);
+        float score = lpd_text_score(reader, guess);
+        if (score > CERTAIN || (score < HOPELESS && reader->look_count >= LOOKS_BEFORE_HOPELESS))
             break;
     }
     return status;
+}
+
+lpd_text lpd_text_of(const lpd_text_guess *guess, float score, float threshold) {
+    lpd_text text = {.score = score};
+    memcpy(text.guess, guess->characters, sizeof text.guess);
+    if (score >= threshold)
+        memcpy(text.characters, guess->characters, sizeof text.characters);
+    return text;
 }
 
 lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
@@ -162,9 +171,9 @@ lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
     lpd_text_guess guess = {.doubt = 0};
     lpd_status status = lpd_image_check(image);
     if (!status)
-        status = lpd_guess_text(reader, image, corners, &guess);
-    *text = guess.text;
-    if (text->score < reader->model->threshold)
-        memset(text->characters, 0, sizeof text->characters);
+        status = lpd_text_study(reader, image, corners, &guess);
+    *text = lpd_text_of(&guess, lpd_text_score(reader, &guess), reader->model->threshold);
+    if (!status && reader->list)
+        lpd_match(reader->list, reader->looks, reader->look_count, CAUTION, text);
     return status;
 }

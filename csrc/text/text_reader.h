@@ -3,9 +3,10 @@
 #define LPD_TEXT_READER_H
 
 #include "core/model.h"
+#include "text/evidence.h"
 #include "text/network.h"
 
-#define LPD_TEXT_LOOKS 8
+#define LPD_PICTURE_LOOKS 5
 
 typedef struct {
     /* The score is the sigmoid of bias + the weighted evidence. */
@@ -13,26 +14,37 @@ typedef struct {
     lpd_text_network network;
 } lpd_text_model;
 
-/* The likeliest text, sure or not, and the evidence for it. */
-typedef struct {
-    lpd_text text;
-    float spelling; /* the log-odds of that text, by CTC */
-    float doubt;    /* the network's log-odds of a misreading */
-} lpd_text_guess;
-
 struct lpd_text_reader {
     const lpd_model *model;
     const lpd_kernels *kernels;
+    const lpd_list *list; /* or NULL */
+    uint32_t lists_given; /* a new list may have a freed one's address */
     lpd_buffer scratch;
     lpd_pyramid pyramid;
-    lpd_ctc looks[LPD_TEXT_LOOKS];
-    float doubts[LPD_TEXT_LOOKS];
+    lpd_text_look looks[LPD_PICTURE_LOOKS];
+    int32_t look_count;
 };
+
+/* How one plate is looked at next. Each pair is for the crop as it is, and inverted. All zeros is
+ * a plate that has had no look. */
+typedef struct {
+    float doubts[2];     /* of the last look */
+    uint8_t framings[2]; /* the next */
+} lpd_lookout;
 
 extern const lpd_method lpd_reader_method;
 
-/* For a checked frame. The text is "" where there is none to be unsure of. */
-lpd_status lpd_guess_text(lpd_text_reader *reader, const lpd_image *image,
+/* The next two are for a checked frame. */
+
+/* Takes one look. Returns 0 if the frame's edge may cut the plate, or memory has run out. */
+int lpd_text_look_at(lpd_text_reader *reader, const lpd_image *image, const lpd_point corners[4],
+                     lpd_lookout *lookout, lpd_text_look *look);
+/* Takes as many looks as are of use, and leaves them in the reader. */
+lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,
                           const lpd_point corners[4], lpd_text_guess *guess);
+
+/* The chance that a guess is right. */
+float lpd_text_score(const lpd_text_reader *reader, const lpd_text_guess *guess);
+lpd_text lpd_text_of(const lpd_text_guess *guess, float score, float threshold);
 
 #endif

@@ -32,6 +32,7 @@ static int start_track(lpd_tracks *tracks, const lpd_moment *now, const lpd_plat
     if (slot == tracks->capacity)
         return 0;
     lpd_track_start(&tracks->items[slot], slot, box, now->time);
+    tracks->items[slot].hits = lpd_is_strong(now, box);
     tracks->used = max_int(tracks->used, slot + 1);
     return 1;
 }
@@ -43,7 +44,7 @@ static void match_by_appearance(lpd_tracks *tracks, const lpd_moment *now, lpd_t
     EACH_TRACK (track, tracks) {
         if (track->state != LPD_TENTATIVE || !track->box)
             continue;
-        float margin = lpd_readings_join(&lost->reading, &track->reading, now)
+        float margin = lpd_readings_join(&lost->reading, &track->reading)
                            ? INFINITY
                            : lpd_track_recognise(lost, now, track->box);
         if (margin > most)
@@ -61,6 +62,8 @@ int32_t lpd_associate(lpd_tracks *tracks, const lpd_moment *now, const lpd_plate
     for (int32_t i = 0; i < found->count; i++)
         if (!taken[i] && lpd_is_strong(now, &found->items[i]))
             unfollowed += !start_track(tracks, now, &found->items[i]);
+        else if (!taken[i] && lpd_reading_matches(now) && lpd_is_wanted(now, &found->items[i]))
+            start_track(tracks, now, &found->items[i]);
     EACH_TRACK (track, tracks)
         if (!track->box && track->fresh)
             match_by_appearance(tracks, now, track);

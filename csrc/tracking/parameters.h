@@ -13,7 +13,8 @@
 #define EXPOSURE_STEP 1.25f        /* a gain up to this leaves the background what it is */
 #define BLINDING 24.0f             /* this near to black or white, nothing can be seen */
 
-/* Searching. lpd_detect would report a strong box. A weak one only continues a track. */
+/* Searching. lpd_detect would report a strong box. A weak one only continues a track, or is
+ * read to see whether it is a listed plate. */
 #define WEAK_SCORE 0.25f         /* of the threshold */
 #define WEAK_SIZE 0.7f           /* of the smallest size */
 #define SIZE_RANGE 1.5f          /* a missed plate is sought this much smaller and larger */

@@ -34,13 +34,12 @@ static lpd_view view_of(const lpd_track *track) {
 /* A passage whose box has become another vehicle's ends, and that vehicle's track begins. */
 static void read_track(lpd_track *track, const lpd_moment *now, lpd_events *events) {
     lpd_glance glance;
-    if (!lpd_reading_glance(&track->reading, now, view_of(track), &glance))
-        return;
-    if (track->box && lpd_reading_parts(&track->reading, &glance)) {
+    lpd_reading_glance(&track->reading, now, view_of(track), &glance);
+    if (track->box && lpd_reading_parts(&track->reading, now, &glance)) {
         lpd_passage_end(track, now, events);
         lpd_track_start(track, track->event.slot, track->box, now->time);
     }
-    lpd_reading_add(&track->reading, view_of(track), &glance);
+    lpd_reading_add(&track->reading, now, view_of(track), &glance);
 }
 
 static void read_tracks(lpd_tracks *tracks, const lpd_moment *now, lpd_events *events) {
@@ -82,13 +81,16 @@ static int may_be_lettering(const lpd_track *track, const lpd_tracks *tracks,
     return 0;
 }
 
-/* Counts a tentative track's box, and returns whether it has shown itself to be a plate. */
+/* Counts a tentative track's box, and returns whether it has shown itself to be a plate. One that
+ * matches an entry has, however weak its boxes. */
 static int confirm(lpd_track *track, const lpd_tracks *tracks, const lpd_moment *now) {
+    if (track->reading.text.standing != LPD_UNLISTED && lpd_is_wanted(now, track->box))
+        return 1;
     if (!track->fresh || !lpd_is_strong(now, track->box))
         return 0;
     track->hits = min_int(track->hits + 1, CONFIRM_HITS), track->since_hit = 0;
     return !may_be_lettering(track, tracks, now) &&
-           (track->hits == CONFIRM_HITS || track->age >= CONFIRM_TIME);
+           (track->hits == CONFIRM_HITS || (track->hits > 1 && track->age >= CONFIRM_TIME));
 }
 
 static void enter(lpd_track *track, lpd_tracks *tracks, const lpd_moment *now, lpd_events *events) {
@@ -124,7 +126,7 @@ static void report_updates(lpd_track *track, const lpd_moment *now, lpd_events *
 
 static void report_text(lpd_track *track, const lpd_moment *now, lpd_events *events) {
     lpd_event event = event_of(track, now, LPD_READ);
-    if (lpd_reading_news(&track->reading, now, &event))
+    if (lpd_reading_news(&track->reading, &event))
         lpd_events_add(events, now, LPD_READ, event);
 }
 

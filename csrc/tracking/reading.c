@@ -1,7 +1,8 @@
 #include "tracking/reading.h"
 
 #include "core/numbers.h"
-#include "text/text_reader.h"
+#include "text/characters.h"
+#include "text/match.h"
 
 #include <string.h>
 
@@ -9,11 +10,16 @@
 #define READ_AGAIN_AT_FIRST 0.06f /* which are this many seconds apart */
 #define READ_AGAIN_LATER 0.25f
 #define READ_AGAIN_IF_SURE 0.4f
-#define MOST_REPEATS 2       /* reads of a plate that has not changed */
-#define AGREEING_VIEWS 2     /* for LPD_READ */
-#define PARTING_SCORE 0.9f   /* for another text to show that this is another vehicle */
-#define GIVEN_THRESHOLD 0.7f /* without a reader: the share of given texts that must agree */
-#define GIVEN_IOU 0.5f       /* for a given text to be this plate's */
+#define REPEATS_IF_SURE 2 /* reads of a plate that has not changed */
+#define MOST_REPEATS 16
+#define FADING 0.15f         /* see lpd_evidence_add: it lets a wrong text be undone */
+#define CAUTION 6.0f         /* see lpd_match */
+#define LEAST_WEIGHT 1.5f    /* of the looks, for a text before the passage ends: two good ones */
+#define PARTING_SCORE 0.9f   /* for another text to show that this is another vehicle, */
+#define MOST_MISREAD 2       /* if it differs in more characters */
+#define GIVEN_THRESHOLD 0.7f /* without a reader */
+#define GIVEN_DOUBT (-8.0f)
+#define GIVEN_IOU 0.5f /* for a given text to be this plate's */
 
 /* The text that came with this plate's box, or NULL. */
 static const char *given_text(const lpd_moment *now, const lpd_plate *plate) {
@@ -23,59 +29,123 @@ static const char *given_text(const lpd_moment *now, const lpd_plate *plate) {
     return NULL;
 }
 
-void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now) { reading->since += now->tick; }
+static const lpd_list *list_of(const lpd_moment *now) {
+    return now->reader ? now->reader->list : NULL;
+}
+
+int lpd_reading_matches(const lpd_moment *now) { return list_of(now) != NULL; }
+
+static lpd_text blind_text(const lpd_text_look *looks, int32_t count, const lpd_moment *now) {
+    lpd_text_guess guess = lpd_evidence_guess(looks, count);
+    if (now->reader)
+        return lpd_text_of(&guess, lpd_text_score(now->reader, &guess),
+                           now->reader->model->threshold);
+    return lpd_text_of(&guess, guess.characters[0] ? sigmoid(guess.spelling) : 0, GIVEN_THRESHOLD);
+}
+
+static lpd_list_state list_state(const lpd_moment *now) {
+    const lpd_list *list = list_of(now);
+    return list ? (lpd_list_state){now->reader->lists_given, list->date, list->minute}
+                : (lpd_list_state){0, 0, 0};
+}
+
+static int is_current(const lpd_reading *reading, const lpd_moment *now) {
+    lpd_list_state state = list_state(now);
+    return !memcmp(&state, &reading->list, sizeof state);
+}
+
+static lpd_text conclusion(const lpd_evidence *evidence, const lpd_moment *now) {
+    lpd_text text = blind_text(evidence->looks, evidence->count, now);
+    if (list_of(now))
+        lpd_match(list_of(now), evidence->looks, evidence->count, CAUTION, &text);
+    return text;
+}
+
+static void conclude(lpd_reading *reading, const lpd_moment *now) {
+    reading->text = conclusion(&reading->evidence, now), reading->list = list_state(now);
+}
+
+void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now) {
+    reading->since += now->tick;
+    if (!is_current(reading, now))
+        conclude(reading, now);
+}
 
 float lpd_reading_urgency(const lpd_reading *reading, const lpd_moment *now, lpd_view view) {
-    if (view.fresh ? !view.has_box : reading->repeats >= MOST_REPEATS)
+    int sure = lpd_text_same(reading->text.characters, reading->reported);
+    if (view.fresh ? !view.has_box : reading->repeats >= (sure ? REPEATS_IF_SURE : MOST_REPEATS))
         return -1;
     if (!(now->reader && now->image->data) && !given_text(now, view.plate))
         return -1;
-    float wait = reading->reported.characters[0] ? READ_AGAIN_IF_SURE
-                 : reading->count < QUICK_READS  ? READ_AGAIN_AT_FIRST
-                                                 : READ_AGAIN_LATER;
+    float wait = sure                           ? READ_AGAIN_IF_SURE
+                 : reading->count < QUICK_READS ? READ_AGAIN_AT_FIRST
+                                                : READ_AGAIN_LATER;
     return !reading->count || reading->since >= wait ? reading->since : -1;
 }
 
-int lpd_reading_glance(const lpd_reading *reading, const lpd_moment *now, lpd_view view,
-                       lpd_glance *glance) {
-    (void)reading;
+void lpd_reading_glance(const lpd_reading *reading, const lpd_moment *now, lpd_view view,
+                        lpd_glance *glance) {
     const char *given = given_text(now, view.plate);
-    lpd_text_guess guess = {.text.score = 1};
-    if (given)
-        strcpy(guess.text.characters, given);
-    else if (lpd_guess_text(now->reader, now->image, view.plate->corners, &guess))
-        return 0; /* without the memory for this view, the next will have to do */
-    glance->guess = guess.text;
-    return 1;
+    glance->lookout = reading->lookout;
+    if (given) {
+        lpd_ctc_of_text(&glance->look.ctc, given);
+        lpd_text_look_doubt(&glance->look, GIVEN_DOUBT);
+    }
+    glance->taken = given ? given[0] != '\0'
+                          : lpd_text_look_at(now->reader, now->image, view.plate->corners,
+                                             &glance->lookout, &glance->look);
 }
 
-int lpd_reading_parts(const lpd_reading *reading, const lpd_glance *glance) {
-    return glance->guess.score >= PARTING_SCORE &&
-           lpd_texts_differ(reading->reported.characters, glance->guess.characters);
+/* How much of the shorter is not in their longest common subsequence. */
+static int32_t misread(const char *first, const char *second) {
+    uint8_t common[LPD_MAX_TEXT + 1][LPD_MAX_TEXT + 1] = {{0}};
+    int32_t rows = (int32_t)strlen(first), columns = (int32_t)strlen(second);
+    for (int32_t i = 0; i < rows; i++)
+        for (int32_t j = 0; j < columns; j++)
+            common[i + 1][j + 1] = (uint8_t)(lpd_merged(first[i]) == lpd_merged(second[j])
+                                                 ? common[i][j] + 1
+                                                 : max_int(common[i][j + 1], common[i + 1][j]));
+    return min_int(rows, columns) - common[rows][columns];
 }
 
-void lpd_reading_add(lpd_reading *reading, lpd_view view, const lpd_glance *glance) {
-    lpd_vote_add(&reading->vote, &glance->guess);
+int lpd_reading_parts(const lpd_reading *reading, const lpd_moment *now, const lpd_glance *glance) {
+    if (!glance->taken || !reading->reported[0])
+        return 0;
+    lpd_text seen = blind_text(&glance->look, 1, now);
+    return seen.score >= PARTING_SCORE && misread(reading->reported, seen.guess) > MOST_MISREAD;
+}
+
+void lpd_reading_add(lpd_reading *reading, const lpd_moment *now, lpd_view view,
+                     const lpd_glance *glance) {
+    reading->lookout = glance->lookout;
     reading->count = min_int(reading->count + 1, QUICK_READS);
     reading->repeats = view.fresh ? 0 : reading->repeats + 1;
     reading->since = 0;
+    if (glance->taken) {
+        lpd_evidence_add(&reading->evidence, &glance->look, FADING);
+        conclude(reading, now);
+    }
 }
 
 lpd_text lpd_reading_text(const lpd_reading *reading, const lpd_moment *now, int ended) {
-    float threshold = now->reader ? now->reader->model->threshold : GIVEN_THRESHOLD;
-    return lpd_vote_result(&reading->vote, threshold, ended ? 1 : AGREEING_VIEWS);
+    const lpd_evidence *evidence = &reading->evidence;
+    lpd_text text = is_current(reading, now) ? reading->text : conclusion(evidence, now);
+    if (!ended && text.standing == LPD_UNLISTED &&
+        lpd_evidence_weight(evidence->looks, evidence->count) < LEAST_WEIGHT)
+        memset(text.characters, 0, sizeof text.characters);
+    return text;
 }
 
-int lpd_readings_join(const lpd_reading *a, const lpd_reading *b, const lpd_moment *now) {
-    lpd_text first = lpd_reading_text(a, now, 1), second = lpd_reading_text(b, now, 1);
-    return first.characters[0] && lpd_text_same(first.characters, second.characters);
+int lpd_readings_join(const lpd_reading *a, const lpd_reading *b) {
+    return lpd_text_same(a->text.characters, b->text.characters);
 }
 
-int lpd_reading_news(lpd_reading *reading, const lpd_moment *now, lpd_event *event) {
+int lpd_reading_news(lpd_reading *reading, lpd_event *event) {
     const char *text = event->text.characters;
-    (void)now;
-    if (!text[0] || lpd_text_same(text, reading->reported.characters))
+    event->known = !reading->was_known && event->text.standing == LPD_IN_FORCE;
+    if (!event->known && (!text[0] || lpd_text_same(text, reading->reported)))
         return 0;
-    reading->reported = event->text;
+    reading->was_known |= event->known;
+    memcpy(reading->reported, text, sizeof reading->reported);
     return 1;
 }

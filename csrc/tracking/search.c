@@ -7,6 +7,12 @@ int lpd_is_strong(const lpd_moment *now, const lpd_plate *box) {
     return box && lpd_scope_wants(&now->scope, now->options, now->image, box);
 }
 
+int lpd_is_wanted(const lpd_moment *now, const lpd_plate *box) {
+    lpd_scope lenient = now->scope;
+    lenient.threshold = 0;
+    return box && lpd_scope_wants(&lenient, now->options, now->image, box);
+}
+
 static lpd_scope narrowed(const lpd_scope *all, lpd_box area, float smallest, float largest) {
     return (lpd_scope){lpd_box_shared(all->area, area),
                        max_float(smallest, WEAK_SIZE * all->min_size),

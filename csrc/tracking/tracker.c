@@ -1,5 +1,6 @@
 /* The tracker's calls: its memory, its clock, and the steps of a frame. */
 #include "core/numbers.h"
+#include "text/characters.h"
 #include "core/zones.h"
 #include "tracking/association.h"
 #include "tracking/misses.h"
@@ -175,7 +176,7 @@ static int is_near(float x, float y) { return fabsf(x) + fabsf(y) <= 4 * LPD_MAX
 static int is_sound(const lpd_sighting *sighting) {
     const lpd_plate *plate = &sighting->plate;
     const char *text = sighting->text ? sighting->text : "";
-    size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+    size_t length = strspn(text, LPD_CHARACTERS);
     int sound = length <= LPD_MAX_TEXT && !text[length] && plate->score >= 0 && plate->score <= 1 &&
                 plate->box.width > 0 && plate->box.height > 0 &&
                 is_near(plate->box.x, plate->box.y) && is_near(plate->box.width, plate->box.height);

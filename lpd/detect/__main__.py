@@ -18,6 +18,7 @@ from ..gate.lines import JsonLines
 from ..gate.reports import Report
 from ..gate.sinks import Sink, Sinks
 from ..turning import Orientation
+from .allow_list import AllowList
 from .arguments import parse_arguments, source_settings
 from .inputs import Input, list_inputs
 from .search import Search
@@ -38,6 +39,7 @@ def main() -> int:
         max_size=args.max_size,
         zones=args.zones,
         read=args.reader or args.read,
+        allow=AllowList(args.allow) if args.allow else None,
     )
     if args.version:
         print(version_line(args.model, detector))
@@ -53,7 +55,7 @@ def main() -> int:
     )
     pictures, outlets = picture_sinks(args), outlet_sinks(args)
     console, in_parallel = Console(essential=not outlets), args.jobs > 1 and len(inputs) > 1
-    with Sinks([*([] if in_parallel else pictures), *names(args), *outlets, console]) as sinks:
+    with Sinks([*([] if in_parallel else pictures), *outlets, console]) as sinks:
         if not args.inputs:
             from ..diagnose.benchmark import time_sample
 
@@ -71,28 +73,6 @@ def main() -> int:
         else:
             search_in_turn(inputs, search, sinks, console)
     return int(sinks.failed and not console.has_no_reader)
-
-
-def names(args: argparse.Namespace) -> list[Sink]:
-    """Adds `known` to the lines of plates that are listed."""
-    from ..gate.sinks import Turn
-    from .allow_list import AllowList
-
-    class Names(Sink):
-        turn = Turn.ACT
-
-        def put(self, report: Report) -> None:
-            allowed.refresh()
-            for plate in report.plates if isinstance(report, gate.PlatesReport) else ():
-                plate.known = allowed.name_of(plate.text or "")  # type: ignore[attr-defined]
-            if isinstance(report, gate.PassageReport) and report.kind == "read":
-                name = allowed.name_of(report.event.plate.text or "")
-                report.more.update({"known": name} if name else {})
-
-    if not args.allow:
-        return []
-    allowed = AllowList(args.allow)
-    return [Names()]
 
 
 def version_line(model: str, detector: Detector) -> str:

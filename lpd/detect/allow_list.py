@@ -11,6 +11,7 @@ import unicodedata
 from pathlib import Path
 
 from ..errors import OptionError
+from ..listing import Entry, Listing
 from ..reading import plain_text, text_key
 
 Row = tuple[int, list[str]]  # its line's number, and its cells
@@ -30,6 +31,13 @@ class AllowList:
     def __init__(self, path: Path) -> None:
         self.path, self._version = path, _version(path)
         self._names = read_list(path)
+
+    def current(self) -> Listing:
+        names = self._names
+        self.refresh()
+        if names is not self._names or not hasattr(self, "_listing"):
+            self._listing = Listing(Entry(name, (text,)) for text, name in self._names.items())
+        return self._listing
 
     def name_of(self, text: str) -> str | None:
         return self._names.get(text_key(text))

@@ -128,7 +128,7 @@ class PlatesReport(Report):
 
     def _keys(self, with_png: bool) -> Line:
         plates = [
-            plate_line(plate) | _present(known=getattr(plate, "known", None)) | crop.line(with_png)
+            plate_line(plate) | _present(known=plate.known) | crop.line(with_png)
             for plate, crop in zip(self.plates, self.crops)
         ]
         return {**self.shot.line(), "plates": plates}
@@ -153,7 +153,7 @@ class PassageReport(Report):
         event = self.event
         line = {"event": event.kind, **self.shot.line(), "time": round(event.time, 3), "track": event.track}
         line.update(zone=event.zone, direction=event.direction, **plate_line(event.plate))
-        line.update(_present(known=getattr(event, "known", None)))
+        line.update(_present(known=event.known))
         if event.kind in ("leave", "miss"):
             line.update(first_seen=round(event.first_seen, 3), last_seen=round(event.last_seen, 3))
         for crop in self.crops:

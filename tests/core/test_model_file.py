@@ -94,4 +94,4 @@ def test_a_reader_of_format_3_still_opens_and_reads():
     (plate,) = lpd.detect(folder / "car.png", model=folder / "cascade.lpd", read=folder / "reader-3.lpd")
     assert (folder / "reader-3.lpd").read_bytes()[4] == 3
     assert plate.text.endswith("PTJUJ7")
-    assert plate.text_score == pytest.approx(0.84, abs=0.01)
+    assert plate.text_score == pytest.approx(0.77, abs=0.01)

@@ -2,6 +2,7 @@
 
 import json
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -46,7 +47,7 @@ def test_the_target_is_the_large_characters(texts, expected):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_dies_strike_every_character_at_full_height_and_unlike_the_others(seed):
-    masks = list(map(random_dies(np.random.default_rng(seed)), CLASSES[1:-1].replace("O", "").replace("I", "")))
+    masks = list(map(random_dies(np.random.default_rng(seed)), CLASSES[1:-2].replace("O", "").replace("I", "")))
     for mask in masks:
         inked = np.flatnonzero(mask.any(1)) - HEADROOM
         assert inked[0] <= 1
@@ -63,12 +64,13 @@ def test_a_real_tile_is_turned_dark_on_light(light):
 
 @pytest.mark.parametrize(("chance", "expected"), [(0.99, "L1156PZ"), (0.6, None)])
 def test_transcribing_reads_a_row_from_rim_to_rim_and_leaves_out_a_date(chance, expected):
-    def read(rows, return_word_box):
+    def read(rows):
         assert [(row[0, 0] < 16, row[1, 0] > 16 + 192) for row in rows] == [(True, True)] * 2
-        return [("L 1156 PZ", 0.95, [[chance] + [0.99] * 8]), ("01.28", 0.99, [[0.99] * 5])], 0
+        words = [SimpleNamespace(confs=[chance] + [0.99] * 8), SimpleNamespace(confs=[0.99] * 5)]
+        return SimpleNamespace(txts=["L 1156 PZ", "01.28"], word_results=words)
 
     found = np.array([box_corners(box) for box in [(90, 54, 150, 76), (60, 20, 140, 48), (160, 20, 200, 48)]])
-    ocr = SimpleNamespace(text_det=lambda _: (found, 0), get_crop_img_list=lambda _, rows: rows, text_rec=read)
+    ocr = Mock(return_value=SimpleNamespace(boxes=found), crop_text_regions=lambda _, rows: rows, recognize_txt=read)
     assert transcribe(ocr, np.zeros((60, 140, 3), np.uint8), box_corners((10, 10, 130, 50))) == expected
 
 
@@ -87,11 +89,10 @@ def unread():
     return Tile(np.array(Image.fromarray(picture).convert("L")), corners, "", real=True)
 
 
-@pytest.mark.parametrize(("least", "expected"), [(0.85, "AB723CE"), (1, "")])
+@pytest.mark.parametrize(("least", "expected"), [(0.6, "AB723CE"), (1, "")])
 def test_the_network_labels_plates_without_a_text_if_it_is_sure(monkeypatch, unread, least, expected):
     monkeypatch.setattr(learning, "_SURE", least)
-    rng, network = np.random.default_rng(0), read_network(read_model("reader")).eval()
-    texts = learning._with_own_texts(rng, network, [unread, unread._replace(text="GIVEN")], backdrops(rng, []))
+    texts = learning._with_own_texts(read_network(read_model("reader")).eval(), [unread, unread._replace(text="GIVEN")])
     assert texts == [expected, "GIVEN"]
 
 
@@ -133,17 +134,18 @@ def test_the_core_agrees_with_pytorch():
     network = read_network(read_model("reader")).eval()
     crops = crops_of(tiles, poses_of(tiles) * [[1], [1], [0.88]], network.lens)  # the core's first look
     # With this bias every first look is certain, so the core takes no other.
-    reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace()
+    reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace().core
     rows, doubts = network(crops)
     for letter, digit in ("O0", "I1"):
         rows[..., CLASSES.index(digit)] = rows[..., CLASSES.index(digit)].logaddexp(rows[..., CLASSES.index(letter)])
         rows[..., CLASSES.index(letter)] = -50
     texts, guess, errors = best_texts(rows), ffi.new("lpd_text_guess *"), []
-    for tile, text, chance, doubt in zip(tiles, texts, text_losses(rows, texts).neg().exp(), doubts):
+    chances = text_losses(rows, texts, [False] * len(texts)).neg().exp()
+    for tile, text, chance, doubt in zip(tiles, texts, chances, doubts):
         image, _owner = image_view(tile.pixels, None, None, None, None)
-        assert lib.lpd_guess_text(reader, image, tile.corners.tolist(), guess) == lib.LPD_OK
-        if chance > 0.6 and doubt < -0.5 and len(text) > 2 and "?" not in text and guess.text.score:
-            assert text_key(ffi.string(guess.text.characters).decode()) == text
+        assert lib.lpd_text_study(reader, image, tile.corners.tolist(), guess) == lib.LPD_OK
+        if chance > 0.6 and doubt < -0.5 and len(text) > 2 and text.isalnum() and ffi.string(guess.characters):
+            assert text_key(ffi.string(guess.characters).decode()) == text
             errors.append((1 / (1 + np.exp(-guess.spelling)) - float(chance), guess.doubt - float(doubt)))
     assert len(errors) > 25
     assert (np.abs(errors).mean(0) < (0.03, 0.2)).all()

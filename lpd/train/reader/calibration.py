@@ -29,11 +29,13 @@ class Guess(NamedTuple):
 
 
 def guesses(model: bytes, tiles: Sequence[Tile]) -> Iterator[Guess]:
-    reader, guess = Reader(model).new_workspace(), ffi.new("lpd_text_guess *")
+    reader, guess = Reader(model).new_workspace().core, ffi.new("lpd_text_guess *")
     for tile in tiles:
         image, _owner = image_view(tile.pixels, None, None, None, None)
-        check(lib.lpd_guess_text(reader, image, tile.corners.tolist(), guess))
-        yield Guess(ffi.string(guess.text.characters).decode(), guess.text.score, (1, guess.spelling, guess.doubt))
+        check(lib.lpd_text_study(reader, image, tile.corners.tolist(), guess))
+        yield Guess(
+            ffi.string(guess.characters).decode(), lib.lpd_text_score(reader, guess), (1, guess.spelling, guess.doubt)
+        )
 
 
 def marked(model: bytes, tiles: Sequence[Tile], rng: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

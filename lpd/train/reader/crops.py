@@ -17,7 +17,7 @@ from .tiles import Tile
 
 USUAL_RENDERED = 400  # tiles that `usual_crops` takes
 _COARSEST = 8
-_SLOPPY, _SLOPPY_SCALES = 0.25, ((0.9, 0.8), (1.2, 1.3))  # the share of outlines that are tight or loose, and how
+_SLOPPY, _SLOPPY_SCALES = 0.45, ((0.93, 0.76), (1.25, 1.2))  # the share of outlines that are tight or loose, and how
 
 
 class Lens(NamedTuple):

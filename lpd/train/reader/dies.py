@@ -13,7 +13,7 @@ from ..render.chance import chance, integer, pick, uniform
 from ..render.lettering import CAPITAL, HEADROOM
 
 # `|` parts a character's shapes, and `;` a shape's strokes. A point is x and y from 0 to 8, with `r` if it is rounded.
-_RING, _BOWL = "04 00r 80r 88r 08r 04", "08 00 80r 84r 04"
+_RING, _EGG, _BOWL = "04 00r 80r 88r 08r 04", "05 10r 70r 85r 88r 08r 05", "08 00 80r 84r 04"
 _SIX = "81 80r 00r 08r 88r 83r 03|60 04r 08r 88r 83r 13|60 00r 08r 88r 83r 03|82 80r 00r 08r 88r 84r 04r 06"
 _TAILS = "56 88|45 88|46 89|46 49|57 99|46 79|45 98|56 78|45 77|46 68|45 48|46 88"
 _SHAPES = {
@@ -33,19 +33,19 @@ _SHAPES = {
     "B": f"{_BOWL};04 84r 88r 08|08 00 70r 74r 04;04 84r 88r 08|00 80r 84r 24;24 84r 88r 08;20 28",
     "C": "82 80r 00r 08r 88r 86|81 80r 00r 08r 88r 87|80 00r 08r 88",
     "D": "00 80r 88r 08 00|00 80r 88r 08 00|00 80r 88r 08 00|00 80r 88r 08;20 28|00 80r 88r 08;10 18",
-    "E": "80 00 08 88;04 64|80 00 08 88;04 54|80 00 08 88;04 74",
-    "F": "80 00 08;04 64|80 00 08;04 74",
+    "E": "80 00 08 88;04 64|80 00 08 88;04 54|80 00 08 88;04 74|70 00 08 88;04 44|81 80 00 08 88 87;04 54",
+    "F": "80 00 08;04 64|80 00 08;04 74|80 00 08;04 54|81 80 00;10 18;14 64",
     "G": "82 80r 00r 08r 88r 84 44|81 80r 00r 08r 88 84 44|70 00r 08r 88 84 54|82 80r 00r 08r 88r 85 55",
     "H": "00 08;80 88;04 84",
     "I": "40 48|40 48|40 48;20 60;28 68|40 48;10 70;18 78",
     "J": "80 88r 08r 06|80 88r 08r 05|70 78r 18|20 80 88r 08r 06|30 80;60 68r 08r 06",
     "K": "00 08;80 05;33 88|00 08;80 14 88|00 08;04 34;80 34 88",
-    "L": "00 08 88|00 08 78",
+    "L": "00 08 88|00 08 78|00 08 88|00 08 88 86|00 08r 88",
     "M": "08 00 45 80 88|08 00 10 45 70 80 88|08 00 47 80 88|08 00 44 80 88|08 00 43 80 88",
     "N": "08 00 88 80|08 00;01 87;88 80|08 00;02 86;88 80",
-    "O": _RING,
-    "P": f"{_BOWL}|08 00 80r 85r 05",
-    "Q": "|".join(f"{_RING};{tail}" for tail in _TAILS.split("|")),
+    "O": f"{_RING}|{_RING}|{_EGG}",
+    "P": f"{_BOWL}|08 00 80r 85r 05|{_BOWL}|00 80r 85r 15;10 18",
+    "Q": "|".join(f"{_RING};{tail}" for tail in _TAILS.split("|")) + f"|{_EGG};45 88|{_EGG};46 89",
     "R": f"{_BOWL};44 88|{_BOWL};34 78|{_BOWL};04 84r 88|{_BOWL};54 88",
     "S": "82 80r 00r 04r 84r 88r 08r 06|81 80r 00r 03r 85r 88r 08r 07|70 00r 04r 84r 88r 18",
     "T": "00 80;40 48|00 80;40 48|00 80;40 48|02 00 80 82;40 48",
@@ -58,7 +58,7 @@ _SHAPES = {
     "-": "24 64|34 54|44 54",
 }
 _FINER = 3  # strokes are drawn this much larger, and shrunk
-_FACES = 600
+_FACES = 1000
 
 
 def random_dies(rng: Generator) -> Callable[[str], np.ndarray | None]:
@@ -72,7 +72,7 @@ def _glyph(face: int, letter: str) -> np.ndarray | None:
     if letter not in _SHAPES:
         return None
     width, chamfered = CAPITAL * uniform(shared, 0.37, 0.68), chance(shared, 0.12)
-    weight, roundness = width * uniform(shared, 0.14, 0.3), uniform(shared, 0.28, 0.7) * (0.6 if chamfered else 1)
+    weight, roundness = width * uniform(shared, 0.11, 0.3), uniform(shared, 0.28, 0.7) * (0.6 if chamfered else 1)
     size = np.array([width * uniform(rng, 0.96, 1.25 if letter in "MW" else 1.04), CAPITAL]) - weight
     waist = uniform(rng, -0.2, 0.15)  # how far the middle bars sink
     bend = np.linspace(0, 1, 2 if chamfered else 6)[:, None]

@@ -14,19 +14,22 @@ from torch.nn import functional
 
 from ..cascade.muon import Muon
 from ..job import Job, say
-from .calibration import PRIOR, guesses
-from .crops import USUAL_RENDERED, Lens, crops_of, poses_of, shaken, usual_crops, varied
-from .model import network_record, reader_file
-from .network import Network, best_texts, same, text_losses
-from .styles import NEW_ROW, UNKNOWN
-from .tiles import Tile, filmed, rendered_tile
+from ..render.chance import chance
+from .crops import Lens, crops_of, poses_of, shaken, varied
+from .network import Network, best_texts, declining_losses, fits, text_losses
+from .obstacles import obstructed
+from .styles import HIDDEN, NEW_ROW, UNKNOWN
+from .tiles import Sight, Tile, filmed, rendered_tile, streamed
 
 _BATCH, _STEPS = 48, 500  # of a round
 _USES = 5  # of each rendered tile, through different corners
-_REAL_SHARE, _MOST_REAL_USES = 0.25, 40  # in a round
-_CUT, _INVERTED = 0.03, 0.015  # the shares of crops that miss a part of their plate, and that are light on dark
+_REAL_SHARE, _MOST_REAL_USES = 0.3, 40  # in a round
+_CUT, _INVERTED = 0.03, 0.02  # the shares of crops that miss a part of their plate, and that are light on dark
 _WARM_UP, _TRUSTING = 60, 2000  # steps
-_FIRST_LABELLING, _LABELLING, _SURE = 10_000, 5000, 0.85  # a step, the steps to the next, and the least score
+_FIRST_LABELLING, _LABELLING, _SURE = 10_000, 5000, 0.6  # a step, the steps to the next, and the least chance
+_LABELLING_LOOKS = np.array([[[1], [1], [0.88]], [[1], [1.2], [1]]])  # factors on a pose
+_FEWEST_CHARACTERS = 5
+_STREAMED = 0.17  # the share of tiles that also pass through a video codec
 _HALF_WEIGHT, _SURELY_MISLABELLED = 4.0, 6.0  # losses, in nats
 
 
@@ -45,7 +48,7 @@ def learn(
     for first in range(done, steps, _STEPS):
         rng, last, start = job.rng("round", first), min(first + _STEPS, steps), time.process_time()
         if first >= _FIRST_LABELLING and first % _LABELLING == 0:
-            texts = _with_own_texts(rng, network.eval(), real, behind)
+            texts = _with_own_texts(network.eval(), real)
         known = [tile._replace(text=text) for tile, text in zip(real, texts) if text]
         tiles, figures = _round_tiles(rng, known, behind, (last - first) * _BATCH), []
         network.train()
@@ -67,12 +70,17 @@ def learn(
     network.eval()
 
 
-def _with_own_texts(rng: Generator, network: Network, real: Sequence[Tile], behind: Sequence[Image.Image]) -> list[str]:
-    """Each plate's text. One that came without gets the network's, if its looks together are sure."""
-    rendered = [rendered_tile(rng, behind) for _ in range(USUAL_RENDERED)]
-    record = network_record(network, usual_crops(rendered, real, network.lens))
-    own = guesses(reader_file(record, PRIOR, 0), [tile for tile in real if not tile.text])
-    texts = [tile.text or (guess.text if (guess := next(own)).score > _SURE else "") for tile in real]
+@torch.no_grad()
+def _with_own_texts(network: Network, real: Sequence[Tile]) -> list[str]:
+    """Each plate's text. One that came without gets the network's, if a tight look and a wide one are sure of it."""
+    texts = [tile.text or "" for tile in real]
+    for index in (index for index, text in enumerate(texts) if not text):
+        tiles = [real[index]] * len(_LABELLING_LOOKS)
+        rows, doubts = network(crops_of(tiles, poses_of(tiles) * _LABELLING_LOOKS, network.lens))
+        text = best_texts(rows)[0]
+        spelt = text_losses(rows, [text] * len(tiles), [False] * len(tiles)).mean().neg().exp()
+        if text.isalnum() and len(text) >= _FEWEST_CHARACTERS and min(spelt, doubts.mean().neg().sigmoid()) > _SURE:
+            texts[index] = text
     say(f"{sum(map(bool, texts))} of {len(real)} real plates now have a text")
     return texts
 
@@ -86,32 +94,44 @@ def _round_tiles(rng: Generator, real: Sequence[Tile], behind: Sequence[Image.Im
     chosen = [real[i] for i in rng.permutation(len(real) * _MOST_REAL_USES)[: int(count * _REAL_SHARE)] % len(real)]
     tiles = [filmed(rng, tile) if index % 2 else tile for index, tile in enumerate(chosen)]
     tiles += [rendered_tile(rng, behind) for _ in range((count - len(tiles)) // _USES + 1)] * _USES
-    return [tiles[index] for index in rng.permutation(count)]
+    tiles = [obstructed(rng, tiles[index], behind) for index in rng.permutation(count)]
+    return [streamed(rng, tile) if chance(rng, _STREAMED) else tile for tile in tiles]
 
 
 def _loss(rng: Generator, network: Network, tiles: list[Tile], sceptical: bool) -> tuple[torch.Tensor, float]:
     """Also gives the share that is read right. If `sceptical`, real labels that seem surely wrong hardly count."""
-    crops, spoilt = _crops(rng, tiles, network.lens)
+    crops, misleading = _crops(rng, tiles, network.lens)
     rows, doubts = network(crops)
 
     # A rendered plate of one row is read in the lower; a real label does not say where its rows part.
     targets = [t if tile.real or NEW_ROW in t else NEW_ROW + t for tile in tiles for t in [tile.text or ""]]
-    losses, texts = text_losses(rows, targets), [tile.text for tile in tiles]
-    weights = np.array([0 if text is None else 0.4 if UNKNOWN in text else 1.0 for text in texts]) * ~spoilt
+    losses = text_losses(rows, targets, [tile.sight is Sight.PARTLY_HIDDEN for tile in tiles])
+    losses = torch.where(torch.tensor([tile.sight is Sight.NO_TEXT for tile in tiles]), declining_losses(rows), losses)
+    weights = np.array([0 if tile.text is None else 0.4 if UNKNOWN in tile.text else 1.0 for tile in tiles])
     if sceptical:
-        weights[(losses.detach().numpy() > _SURELY_MISLABELLED) & [tile.real for tile in tiles]] *= 0.15
+        labelled = [tile.real and tile.sight is Sight.WHOLE for tile in tiles]
+        weights[(losses.detach().numpy() > _SURELY_MISLABELLED) & labelled] *= 0.15
     # Illegible plates have the largest gradients and teach the least, so the loss is flattened.
-    reading = (_HALF_WEIGHT * torch.log1p(losses / _HALF_WEIGHT) * torch.from_numpy(weights).float()).mean()
-    right = [bool(text and UNKNOWN not in text and same(text, read)) for text, read in zip(texts, best_texts(rows))]
-    doubt = functional.binary_cross_entropy_with_logits(doubts, 1 - torch.tensor(right, dtype=torch.float32))
-    return reading + doubt, float(np.mean(right))
+    reading = _HALF_WEIGHT * torch.log1p(losses / _HALF_WEIGHT) * torch.from_numpy(weights * ~misleading).float()
+    right = np.array(list(map(_is_right, tiles, best_texts(rows)))) & ~misleading
+    doubt = functional.binary_cross_entropy_with_logits(doubts, torch.from_numpy(~right).float())
+    return reading.mean() + doubt, float(right.mean())
+
+
+def _is_right(tile: Tile, read: str) -> bool:
+    """A look that sees why there is no text is right too, and must not be outweighed by one that does not."""
+    if tile.text is None:
+        return False
+    if tile.sight is Sight.NO_TEXT or UNKNOWN in tile.text:
+        return UNKNOWN in read
+    return fits(read, tile.text) and (HIDDEN not in read or tile.sight is Sight.PARTLY_HIDDEN)
 
 
 def _crops(rng: Generator, tiles: list[Tile], lens: Lens) -> tuple[np.ndarray, np.ndarray]:
-    """The crops, and which of them are spoilt: the network need not read those, but must know when it fails to."""
+    """The crops, and which of them mislead: the network need not read those, but must doubt them."""
     poses, cut = shaken(rng, poses_of(tiles)), rng.random(len(tiles)) < _CUT
     for index in np.flatnonzero(cut):
-        lost = rng.uniform(0.12, 0.5)
+        lost = rng.uniform(0.25, 0.5)
         poses[index, 0] += rng.choice((-0.5, 0, 0.5)) * lost * poses[index, 1]
         poses[index, 1] *= 1 - lost
     crops, inverted = varied(rng, crops_of(tiles, poses, lens)), rng.random(len(tiles)) < _INVERTED

@@ -12,9 +12,13 @@ from ..cascade.model import CROP_MEAN
 from ..layers import as_numpy
 from ..records import Filters, floats, ints, model_file, read_header
 from .crops import Lens
-from .network import UNIT, WINDOWS, Network
+from .network import CLASSES, UNIT, WINDOWS, Network
 
 _OTHER_SHAPE = "--from: that reader's network has another shape than this lpd trains"
+# The file has HIDDEN's two outputs last, after the doubt.
+_HIDDEN = [len(CLASSES) - 1, 2 * len(CLASSES) - 1]
+_HEAD_ORDER = [index for index in range(2 * len(CLASSES) + 1) if index not in _HIDDEN] + _HIDDEN
+_UNHIDDEN_VERSION, _UNLIKELY = 5, -6.0  # the last format without them, and the logit that they start from there
 _ROUNDING = 0.5  # the core cuts off each output's fraction
 
 
@@ -34,7 +38,7 @@ def network_record(network: Network, crops: np.ndarray) -> bytes:
         if index < len(WINDOWS) - 2:
             parts.append(ints(*WINDOWS[index].stride[::-1]) if index else ints(1, 1))
         parts.append(Filters(filters.weights, filters.biases + _ROUNDING).record(offset))
-    head = Filters(as_numpy(network.head.weight) * steps, as_numpy(network.head.bias))
+    head = Filters(as_numpy(network.head.weight)[_HEAD_ORDER] * steps, as_numpy(network.head.bias)[_HEAD_ORDER])
     return b"".join([*parts, head.record()])
 
 
@@ -53,8 +57,10 @@ def read_network(model: bytes) -> Network:
         raise ModelError(_OTHER_SHAPE)
     counts = [len(values[f"body.{index}.bias"]) for index in range(count)]
     network = Network(Lens(width, height, (across, down)), counts, normalised=False)
-    head, outputs = fields.filters(), network.head.out_features
-    values |= {"head.weight": UNIT * head.weights[:outputs], "head.bias": head.biases[:outputs]}
+    head, order = fields.filters(), np.argsort(_HEAD_ORDER)
+    values |= {"head.weight": UNIT * head.weights[order], "head.bias": head.biases[order]}
+    if fields.version <= _UNHIDDEN_VERSION:
+        values["head.bias"][_HIDDEN] = _UNLIKELY
     shapes = {name: tuple(value.shape) for name, value in network.state_dict().items()}
     if shapes != {name: value.shape for name, value in values.items()}:
         raise ModelError(_OTHER_SHAPE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Sequence
 
@@ -13,12 +14,14 @@ from torch.nn import functional
 from ..cascade.model import CROP_MEAN
 from ..layers import Layer, Window
 from .crops import Lens
-from .styles import NEW_ROW, UNKNOWN
+from .styles import HIDDEN, NEW_ROW, UNKNOWN
 
-CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN  # the first is CTC's blank
+CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN + HIDDEN  # the first is CTC's blank
 UNIT = 32  # of the crop's levels, for one of PyTorch's
 _SAME = str.maketrans("OI", "01", NEW_ROW)
-_NEVER = -40.0  # a log-probability
+_NEVER = 1e-17  # a probability
+# What the one is worth where the other is right: O and 0, or I and 1; and HIDDEN for a character, or for none.
+_FOR_TWIN, _FOR_CHARACTER, _FOR_BLANK = 0.4, 0.25, 0.3
 WINDOWS = (
     Window((4, 4), (2, 2)),
     Window((3, 3), (2, 2), (1, 1)),
@@ -70,8 +73,10 @@ class Network(nn.Module):
         return rows.log_softmax(3), out[..., -1].logsumexp(1)
 
 
-def same(first: str, second: str) -> bool:
-    return first.translate(_SAME) == second.translate(_SAME)
+def fits(read: str, text: str) -> bool:
+    """Whether what was read is true of a text. HIDDEN claims only that a character may be there."""
+    pattern = re.escape(read.translate(_SAME)).replace(re.escape(HIDDEN), ".?")
+    return bool(re.fullmatch(pattern, text.translate(_SAME)))
 
 
 def best_texts(rows: Tensor) -> list[str]:
@@ -80,12 +85,36 @@ def best_texts(rows: Tensor) -> list[str]:
     return ["".join(CLASSES[index] for index in path[kept]) for path, kept in zip(best, starts)]
 
 
-def text_losses(rows: Tensor, texts: Sequence[str]) -> Tensor:
-    """CTC over the upper row and then the lower. A text that holds NEW_ROW must change rows there."""
-    rows = functional.pad(rows, (0, 1), value=_NEVER)
-    between = torch.full_like(rows[:, 0, :1], _NEVER)
-    between[:, 0, 0] = between[:, 0, -1] = 0
-    steps = torch.cat([rows[:, 0], between, rows[:, 1]], 1).transpose(0, 1)
+def _worths(hidden: bool) -> Tensor:
+    """What each class that the network gives, by row, is worth for each that is right."""
+    worths = torch.eye(len(CLASSES), len(CLASSES) + 1)
+    for letter, digit in (map(CLASSES.index, pair) for pair in ("O0", "I1")):
+        worths[letter, digit] = worths[digit, letter] = _FOR_TWIN
+    if hidden:
+        worths[CLASSES.index(HIDDEN), :-2] = torch.tensor([_FOR_BLANK] + [_FOR_CHARACTER] * (len(CLASSES) - 2))
+    return worths
+
+
+_WORTHS = torch.stack([_worths(False), _worths(True)])
+
+
+def text_losses(rows: Tensor, texts: Sequence[str], hidden: Sequence[bool]) -> Tensor:
+    """CTC over the upper row and then the lower. A text that holds NEW_ROW must change rows there.
+
+    Where a crop has something `hidden`, no label says which characters: the network's HIDDEN stands for any, at a cost.
+    """
+    chances = rows.exp() @ _WORTHS[torch.tensor(hidden).long(), None]
+    between = torch.zeros_like(chances[:, 0, :1])
+    between[:, 0, 0] = between[:, 0, -1] = 1
+    steps = torch.cat([chances[:, 0], between, chances[:, 1]], 1).transpose(0, 1) + _NEVER
     targets = torch.tensor([(CLASSES + NEW_ROW).index(letter) for text in texts for letter in text], dtype=torch.long)
     lengths = (len(steps),) * len(texts), tuple(map(len, texts))
-    return functional.ctc_loss(steps, targets, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
+    losses = functional.ctc_loss(steps.log(), targets, *lengths, reduction="none")  # type: ignore[arg-type]
+    # PyTorch's gradient has a term that is right only where each step's chances sum to one.
+    return losses - (steps - steps.detach()).sum((0, 2))
+
+
+def declining_losses(rows: Tensor) -> Tensor:
+    """For a crop that must give no text: UNKNOWN anywhere in it is right."""
+    unknown = rows[..., CLASSES.index(UNKNOWN)].flatten(1).exp()
+    return -torch.log(_NEVER - torch.expm1(torch.log1p(-0.999 * unknown).sum(1)))

@@ -6,16 +6,17 @@ import re
 
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
 from ..render import Style, random_style
 from ..render.chance import chance, integer, pick, uniform
-from ..render.lettering import SCRIPTS, Face, random_face, spell
+from ..render.lettering import CAPITAL, HEADROOM, SCRIPTS, Face, letter_mask, random_face, spell
 from ..render.sprites import mix
-from ..render.styles import BLACK, BLUE, GREEN, ORANGE, RED, SKY, YELLOW, Panel, Text
+from ..render.styles import BLACK, BLUE, GREEN, ORANGE, RED, SILVER, SKY, WHITE, YELLOW, Panel, Text
 from .dies import random_dies
 from .emblems import PICTURE, SEPARATOR, picture, separator
 
-UNKNOWN, NEW_ROW = "?", "\n"
+UNKNOWN, HIDDEN, NEW_ROW = "?", "#", "\n"
 _LARGE, _SMALL = 0.6, 0.52  # of the tallest text's height; between them nobody could say which it is
 _PROVINCE = re.compile(f"^[{SCRIPTS['c'].letters}](?=[A-Z])")  # China's, which people leave out of lists
 _NUMBERS = (
@@ -23,9 +24,10 @@ _NUMBERS = (
     "|@@@@@@|@@@@ @@@|@@@@@@@@|### @@@|@@@#@##|??? ???|???*???|###*@@@|??*????|#@@ ###|@## ####|?????"
 )
 _SHORT_NUMBERS = "?????|@@###|####@|??????|@@ ####"
+_SHORT_ROWS, _ROWS = "@|@@|@@@|@@ ##|##|###|@@#|## @@", "####|#####|@@ ###|@ ####|@@ ####|###@@|## @@@|@@@|@##@"
 _SPREAD = "@  ####  @@@|@@ #### @@@|@    ####    @@|@@  ####  @@|@   ###   @@@|?   ????   ?|@@ ## @@ ####"
 _PRINT = "##.##|## . ##|##-##|@@@@@@|@@@@@@@@@@@|@@@@@@ @.@.|@llllllll|@@ - @@@@@@@@|@ll @llll @llll|@@@ @@@@"
-_CONFUSED = "QQQDDDUBGMW"
+_CONFUSED = "QQQDDDOOUBGMWELF"
 _STICKERS = (RED, BLUE, YELLOW, GREEN, ORANGE, SKY, BLACK)
 
 
@@ -38,7 +40,9 @@ def reader_style(rng: Generator) -> tuple[Style, str]:
             text = text_of(style._replace(texts=style.texts[:1]))
         else:
             families = (None,) * 6 + ("european", "european", "mercosur", "mercosur", "motorcycle")
-            style = _harder(rng, _with_small_print(rng) if choice < 0.45 else random_style(rng, pick(rng, families)))
+            plain = _with_flag(rng) if choice > 0.94 else _two_rows(rng) if choice > 0.87 else None
+            style = plain or (_with_small_print(rng) if choice < 0.42 else random_style(rng, pick(rng, families)))
+            style = _harder(rng, style)
             text = text_of(style)
         if text and (UNKNOWN not in text or chance(rng, 0.5)):
             return style._replace(face=_lettering(rng, style), gap=integer(rng, 2, 7)), text
@@ -48,13 +52,26 @@ def _lettering(rng: Generator, style: Style) -> Face:
     """Dies or a font, with emblems of its own."""
     face = style.face._replace(dies=random_dies(rng)) if chance(rng, 0.6) else style.face
     face = random_face(rng) if chance(rng, 0.05) else face
+    slant, narrow_ones = uniform(rng, 0.1, 0.3) * chance(rng, 0.04), chance(rng, 0.25)
 
     def mask(letter: str) -> np.ndarray | None:
         if letter in (SEPARATOR, PICTURE):
             return separator(rng, face) if letter == SEPARATOR else picture(rng)
-        return face.dies(letter) if face.dies else None
+        glyph = letter_mask(face, letter)
+        glyph = glyph[:, glyph.any(0)] if narrow_ones and letter in "1I" else glyph
+        return _slanted(glyph, slant) if slant else glyph
 
     return face._replace(dies=mask)
+
+
+def _slanted(glyph: np.ndarray, slant: float) -> np.ndarray:
+    height, width = glyph.shape
+    spare = slant * CAPITAL
+    shear = 1, slant, -spare - slant * HEADROOM, 0, 1, 0
+    image = Image.fromarray(glyph).transform(
+        (round(width + spare), height), Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR
+    )
+    return np.asarray(image)
 
 
 def text_of(style: Style) -> str | None:
@@ -75,16 +92,64 @@ def text_of(style: Style) -> str | None:
 
 
 def _harder(rng: Generator, style: Style) -> Style:
-    """With more of the letters that are most often misread."""
+    """With more of the letters that are most often misread, and of the runs that are read as one character."""
 
     def swapped(letter: re.Match[str]) -> str:
         return pick(rng, _CONFUSED) if chance(rng, 0.12) else letter[0]
 
-    return style._replace(texts=tuple(text._replace(text=re.sub("[A-Z]", swapped, text.text)) for text in style.texts))
+    def doubled(pair: re.Match[str]) -> str:
+        return pick(rng, ("1", "1", pair[0][0])) * len(pair[0]) if chance(rng, 0.08) else pair[0]
+
+    texts = [re.sub("[0-9]{2,3}", doubled, re.sub("[A-Z]", swapped, text.text)) for text in style.texts]
+    return style._replace(texts=tuple(text._replace(text=new) for text, new in zip(style.texts, texts)))
 
 
 def _height(text: Text) -> float:
     return text.box[3] - text.box[1]
+
+
+def _with_flag(rng: Generator) -> Style:
+    """A long plate with a band or a flag at one end or both, which a careless reader takes for a 1 or an M."""
+    style, width, margin = random_style(rng, "european"), uniform(rng, 0.04, 0.11), uniform(rng, 0.1, 0.2)
+    ends, inset = pick(rng, ((0,), (0,), (0, 1))), pick(rng, (0, 0, 0.015))
+    top, bottom = pick(rng, ((0, 1), (0.08, 0.92), (0.12, 0.55)))
+    panels, texts = [], []
+    for left in (inset + end * (1 - width - 2 * inset) for end in ends):
+        count, upright = integer(rng, 1, 3), chance(rng, 0.5)
+        for first in np.arange(count) / count:
+            stripe = (left + width * first, top) if upright else (left, top + (bottom - top) * first)
+            panels.append(Panel((*stripe, left + width, bottom), pick(rng, (*_STICKERS, BLUE, BLUE, WHITE))))
+        code = left + width / 6, 0.64, left + width * 5 / 6, 0.86
+        texts.append(Text(spell(rng, "@|@@|@@@"), code, WHITE if bottom > 0.9 else None))
+    clear = inset + width + uniform(rng, 0.008, 0.05)
+    number = Text(
+        style.texts[0].text, (clear, margin, 1 - clear if 1 in ends else uniform(rng, 0.94, 0.985), 1 - margin)
+    )
+    return style._replace(texts=(number, *texts), panels=tuple(panels))
+
+
+def _two_rows(rng: Generator) -> Style:
+    """Of a tractor, a trailer or a motorcycle: rows of any lengths, beside a band or seals, or between cut corners."""
+    style, split, margin = random_style(rng, "motorcycle"), uniform(rng, 0.42, 0.53), uniform(rng, 0.05, 0.13)
+    gap, choice = uniform(rng, 0.02, 0.06), rng.random()
+    upper, lower = [0.08, margin, 0.92, split - gap], [0.06, split + gap, 0.94, 1 - margin]
+    short, panels, texts = upper if chance(rng, 0.7) else lower, [], []
+    top, bottom = (0, split) if short is upper else (split, 1)
+    if choice < 0.35:
+        short[0] = 0.22
+        panels.append(Panel((0, top, 0.15, bottom), BLUE))
+    elif choice < 0.55:
+        short[2] = uniform(rng, 0.6, 0.75)
+        texts.append(Text(SEPARATOR, (short[2] + 0.04, short[1], 0.94, short[3])))
+    elif choice < 0.8:
+        short[0], short[2], behind = 0.24, 0.76, pick(rng, (BLACK, SILVER, None))
+        panels += [Panel((left, top, left + 0.18, bottom), behind) for left in (0, 0.82)]
+    for row, pattern in (
+        (upper, _SHORT_ROWS if short is upper else _ROWS),
+        (lower, _ROWS if short is upper else _SHORT_ROWS),
+    ):
+        texts.append(Text(spell(rng, pattern), (row[0], row[1], row[2], row[3])))
+    return style._replace(aspect=uniform(rng, 1.15, 2.2), texts=tuple(texts), panels=tuple(panels))
 
 
 def _with_small_print(rng: Generator) -> Style:

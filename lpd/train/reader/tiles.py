@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Sequence
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from ..._io.pictures import read_picture
 from ...labels import Label, Picture
@@ -17,6 +19,7 @@ from ..render import Kind, Light, Mark, Sprite, draw_plate, draw_road, paste
 from ..render.camera import photograph
 from ..render.chance import chance, integer, log_uniform, pick, uniform
 from ..render.decoys import Place, draw_decoy
+from ..render.lettering import fit, line, random_face, spell
 from ..render.scene import bounds, box_corners, rectangle, sides
 from ..render.sprites import luma_image, luma_of
 from ..render.views import rotation
@@ -29,11 +32,20 @@ _MOST_BACKDROPS = 300
 _LEGIBLE, _ILLEGIBLE_KEPT = 0.72, 0.2  # a correlation of edges, and a share
 
 
+class Sight(Enum):
+    """How much of its text a tile shows."""
+
+    WHOLE = "whole"
+    PARTLY_HIDDEN = "a character or two may be hidden"
+    NO_TEXT = "an unknown number are hidden, or it is turned over"
+
+
 class Tile(NamedTuple):
     pixels: np.ndarray  # uint8 (height, width)
     corners: np.ndarray
     text: str | None  # None if there is nothing to read
     real: bool = False
+    sight: Sight = Sight.WHOLE
 
 
 def corners_of(label: Label) -> np.ndarray:
@@ -84,11 +96,25 @@ def backdrops(rng: Generator, pictures: Sequence[Picture]) -> list[Image.Image]:
 
 def filmed(rng: Generator, tile: Tile) -> Tile:
     """A real tile through a worse camera."""
-    scale = min(1.0, log_uniform(rng, 70, 220) / sides(tile.corners)[0])
+    tile = _shrunk(tile, log_uniform(rng, 70, 220))
+    return tile._replace(pixels=_photograph(rng, tile.pixels.astype(np.float32), tile.corners))
+
+
+def streamed(rng: Generator, tile: Tile) -> Tile:
+    """As a gate's camera gives it: small, sharpened, and through a video codec. WebP is a key frame of VP8."""
+    tile = _shrunk(tile, uniform(rng, 56, 110))
+    image = Image.fromarray(tile.pixels).filter(ImageFilter.UnsharpMask(uniform(rng, 0.7, 2), integer(rng, 0, 220), 0))
+    codec, quality = pick(rng, (("WEBP", integer(rng, 15, 75)),) * 2 + (("JPEG", integer(rng, 30, 80)),))
+    image.save(stream := io.BytesIO(), codec, quality=quality, method=0)
+    pixels = np.array(Image.open(stream, formats=[codec]).convert("L"))
+    return tile._replace(pixels=pixels) if _likeness(tile.pixels, pixels) >= _LEGIBLE else tile
+
+
+def _shrunk(tile: Tile, width: float) -> Tile:
+    scale = min(1.0, width / sides(tile.corners)[0])
     size = np.maximum(np.rint(np.multiply(tile.pixels.shape[::-1], scale)), 16).astype(int)
-    pixels = np.asarray(Image.fromarray(tile.pixels).resize(size.tolist(), Image.Resampling.HAMMING), np.float32)
-    corners = tile.corners * size / tile.pixels.shape[::-1]
-    return tile._replace(pixels=_photograph(rng, pixels, corners), corners=corners)
+    pixels = np.asarray(Image.fromarray(tile.pixels).resize(size.tolist(), Image.Resampling.HAMMING))
+    return tile._replace(pixels=pixels, corners=tile.corners * size / tile.pixels.shape[::-1])
 
 
 def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
@@ -96,27 +122,29 @@ def rendered_tile(rng: Generator, behind: Sequence[Image.Image]) -> Tile:
     size, choice = log_uniform(rng, 42, 90) if chance(rng, 0.85) else uniform(rng, 24, 42), rng.random()
     sprite: Sprite | None = None
     text, light = None, False
-    if choice < 0.94:
+    if choice < 0.96:
         style, text = reader_style(rng)
         if choice < 0.01:
             style, text = style._replace(texts=tuple(x for x in style.texts if x.box[3] - x.box[1] < 0.2)), None
         sprite, light = draw_plate(rng, style, max(72, 1.4 * size)), luma_of(style.ink) > luma_of(style.paper)
-    elif choice < 0.97:
+    elif choice < 0.98:
         sprite = draw_decoy(rng, pick(rng, (Place.SEAT, Place.SEAT, Place.OVERLAY, Place.BODY))).sprite
     corners = _posed(rng, size, sprite.aspect if sprite else uniform(rng, 1.2, 5))
     corners += _AROUND * sides(corners) + 4 - corners.min(0)
     width, height = np.maximum(corners.max(0) + corners.min(0), 16).astype(int).tolist()
-    pixels = _backdrop(rng, pick(rng, behind), width, height)
+    pixels = backdrop(rng, pick(rng, behind), width, height)
+    if chance(rng, 0.1):
+        _letter_beside(rng, pixels, corners)
     if sprite:
         slope = uniform(rng, -0.4, 0.4) * rng.random(), uniform(rng, -0.4, 0.4) * rng.random()
         paste(pixels, sprite, corners, Light(uniform(rng, 0, 60), uniform(rng, 140, 270), slope), uniform(rng, 1, 1.8))
     if chance(rng, 0.25):  # artwork, dirt and reflections
-        clutter = _backdrop(rng, pick(rng, behind), width, height)
+        clutter = backdrop(rng, pick(rng, behind), width, height)
         pixels += (clutter - clutter.mean()) * pixels.std() / (clutter.std() + 8) * uniform(rng, 0.1, 0.5)
     if size > 50 and chance(rng, 0.35):
         _reweigh(rng, pixels)
-    if text and chance(rng, 0.025):
-        pixels, text = _cut(rng, pixels, corners), None
+    if size > 50 and chance(rng, 0.06):
+        _rake(rng, pixels)
     taken = _photograph(rng, pixels, corners)
     return Tile(~taken if light else taken, corners, text)
 
@@ -128,7 +156,7 @@ def _posed(rng: Generator, size: float, aspect: float) -> np.ndarray:
     return np.asarray(shape @ (rotation(rng.normal(0, 3)) + np.array([[0, rng.normal(0, 0.06)], [0, 0]])).T)
 
 
-def _backdrop(rng: Generator, image: Image.Image, width: int, height: int) -> np.ndarray:
+def backdrop(rng: Generator, image: Image.Image, width: int, height: int) -> np.ndarray:
     x, y = integer(rng, 0, max(0, image.width - width)), integer(rng, 0, max(0, image.height - height))
     return np.array(image.crop((x, y, x + width, y + height)), np.float32)
 
@@ -140,23 +168,36 @@ def _reweigh(rng: Generator, pixels: np.ndarray) -> None:
         view[1:-1] += (extreme(extreme(view[2:], view[:-2]), view[1:-1]) - view[1:-1]) * uniform(rng, 0, 0.6)
 
 
-def _cut(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """Hides one end behind a post, or smears it as sampling beyond the frame's edge does."""
-    left, _, right, _ = bounds(corners)
-    depth = (right - left) * uniform(rng, 0.17, 0.45)
-    view, edge = (pixels, left + depth) if chance(rng, 0.5) else (pixels[:, ::-1], pixels.shape[1] - right + depth)
-    view[:, : int(edge)] = view[:, int(edge), None] if chance(rng, 0.5) else uniform(rng, 0, 255)
-    return pixels
+def _rake(rng: Generator, pixels: np.ndarray) -> None:
+    """Low light from one side, in which embossed characters show more by their shadows than by their paint."""
+    down, across = np.gradient(pixels)
+    relief = down * uniform(rng, -1, 1) + across * uniform(rng, -1, 1)
+    pixels += (pixels.mean() - pixels) * uniform(rng, 0.2, 0.55) + relief * uniform(rng, 0.6, 1.6)
+
+
+def _letter_beside(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> None:
+    """A badge or a fleet number that ends near the plate, and is no part of it."""
+    (left, top, right, bottom), (width, height) = bounds(corners), sides(corners)
+    tall, gap, y = height * uniform(rng, 0.25, 0.6), width * uniform(rng, 0.02, 0.1), uniform(rng, 0.3, 0.7)
+    mask = fit(line(random_face(rng), spell(rng, "????")), (0, 0, width, tall))[0]
+    x = right + gap if chance(rng, 0.5) else left - gap - mask.width
+    layer = Image.new("L", pixels.shape[::-1])
+    layer.paste(mask, (round(x), round(top + (bottom - top) * y - tall / 2)))
+    pixels += np.asarray(layer, np.float32) / 255 * (pick(rng, (10, 245)) - pixels)
 
 
 def _photograph(rng: Generator, pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """Mostly takes again a picture that has lost its strokes: a few teach doubt, but many would teach guessing."""
     while True:
         taken = photograph(rng, pixels, [Mark(corners, Kind.EXACT)], True, whole=True).pixels
-        before, after = _edges(pixels), _edges(taken)
-        likeness = np.vdot(before, after) / (np.linalg.norm(before) * np.linalg.norm(after) + 1e-6)
+        likeness = _likeness(pixels, taken)
         if abs(likeness) >= _LEGIBLE or chance(rng, _ILLEGIBLE_KEPT):
             return ~taken if likeness < 0 else taken  # the camera inverts some
+
+
+def _likeness(first: np.ndarray, second: np.ndarray) -> float:
+    before, after = _edges(first), _edges(second)
+    return float(np.vdot(before, after) / (np.linalg.norm(before) * np.linalg.norm(after) + 1e-6))
 
 
 def _edges(pixels: np.ndarray) -> np.ndarray:

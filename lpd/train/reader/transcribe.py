@@ -1,4 +1,4 @@
-"""python -m lpd.train.reader.transcribe: PP-OCRv4 gives a text to those labelled plates that it is sure of."""
+"""python -m lpd.train.reader.transcribe: PP-OCRv6 gives a text to those labelled plates that it is sure of."""
 
 from __future__ import annotations
 
@@ -14,14 +14,18 @@ import numpy as np
 from ..._cli.commands import run
 from ..._io.pictures import read_picture
 from ...crops import crop
+from ...detector import Detector
 from ...errors import Error, OptionError
-from ...labels import read_folder
+from ...evaluate import iou
+from ...labels import Label, read_folder
+from ...plates import Plate
 from ...reading import text_key
 from ..job import progress, say
 from ..render.scene import sides
 from .tiles import corners_of, is_legible
 
 _WIDER = 0.12
+_SAME_PLATE_IOU = 0.55
 _LEAST_CONFIDENCE = 0.8  # of each character
 _HEIGHT, _PAD = 64, 16  # of what the text finder is shown
 _SMALL_PRINT = 0.7  # of the tallest line's height
@@ -39,12 +43,13 @@ def _read(ocr: Any, picture: np.ndarray, corners: np.ndarray) -> str | None:
     aspect = min(max(width / height, 3), 4)  # narrow lettering is read better when widened
     plate = crop(picture, corners.tolist(), "rgb", size=(round(_HEIGHT * aspect), _HEIGHT))
     plate = np.pad(plate[..., ::-1], ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge")
-    found = ocr.text_det(plate)[0]
+    found = ocr(plate, use_det=True, use_cls=False, use_rec=False, return_word_box=True).boxes
     if found is None or not len(found):
         return None
-    reads = ocr.text_rec(ocr.get_crop_img_list(plate, _rows(found, plate.shape[1])), return_word_box=True)[0]
+    rows = ocr.recognize_txt(ocr.crop_text_regions(plate, _rows(found, plate.shape[1])))
+    reads = list(zip(rows.txts, rows.word_results))
     reads = reads[:1] + [read for read in reads[1:] if not _DATE.fullmatch(read[0].replace(" ", ""))]
-    letters = [pair for line, _, details in reads for pair in zip(line, details[-1]) if pair[0].isalnum()]
+    letters = [pair for line, words in reads for pair in zip(line, words.confs) if pair[0].isalnum()]
     text, sure = "".join(letter for letter, _ in letters), all(chance >= _LEAST_CONFIDENCE for _, chance in letters)
     return text if sure and re.fullmatch("[A-Z0-9]{5,10}", text) else None
 
@@ -63,11 +68,18 @@ def _rows(lines: np.ndarray, width: int) -> list[np.ndarray]:
 
 def _open_ocr() -> Any:
     try:
-        from rapidocr_onnxruntime import RapidOCR
+        from rapidocr import RapidOCR
     except ModuleNotFoundError:
-        raise Error("transcribing needs PP-OCRv4: pip install rapidocr-onnxruntime") from None
-    threads = {"intra_op_num_threads": 1, "inter_op_num_threads": 1}
-    return RapidOCR(det_limit_side_len=_HEIGHT + 2 * _PAD, rec_img_shape=[3, 48, 96], **threads)
+        raise Error("transcribing needs PP-OCRv6: pip install rapidocr onnxruntime") from None
+    threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
+    sizes = {"Det.limit_side_len": _HEIGHT + 2 * _PAD, "Rec.rec_img_shape": [3, 48, 96]}
+    return RapidOCR(params={"Global.log_level": "error", **threads, **sizes})
+
+
+def _outline(label: Label, found: list[Plate]) -> np.ndarray:
+    """A box does not say how its plate is tilted, or how loose it is. The detector does, as it will to the reader."""
+    same = [plate for plate in found if not label.corners and iou(plate.box, label.box) >= _SAME_PLATE_IOU]
+    return np.array(same[0].corners, np.float32) if same else corners_of(label)
 
 
 def main() -> int:
@@ -78,6 +90,7 @@ def main() -> int:
     if args.output.exists():
         raise OptionError(f"--output {args.output} exists already")
     pictures, ocr = [picture for folder in args.data for picture in read_folder(folder)], _open_ocr()
+    detector = Detector()
     args.output.mkdir(parents=True)
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
@@ -86,13 +99,15 @@ def main() -> int:
         if not labels:
             continue
         pixels = read_picture(picture.path)
+        found = detector.detect(pixels)
         for label in labels:
-            text = label.text or transcribe(ocr, pixels, corners_of(label))
-            outline = {"segmentation": [np.ravel(label.corners).tolist()]} if label.corners else {}
-            annotations.append({"id": len(annotations), "image_id": number, "bbox": label.box, "text": text} | outline)
+            corners = _outline(label, found)
+            text = label.text or transcribe(ocr, pixels, corners)
+            outline = {"bbox": label.box, "segmentation": [corners.ravel().tolist()]}
+            annotations.append({"id": len(annotations), "image_id": number, "text": text} | outline)
         images.append({"id": number, "file_name": f"{number}-{picture.path.name}"})
         shutil.copyfile(picture.path, args.output / images[-1]["file_name"])
-    info = {"all_plates_labelled": False, "description": "The added texts are model-labelled, by PP-OCRv4."}
+    info = {"all_plates_labelled": False, "description": "The added texts are model-labelled, by PP-OCRv6."}
     (args.output / "annotations.json").write_text(
         json.dumps({"info": info, "images": images, "annotations": annotations})
     )

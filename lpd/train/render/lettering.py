@@ -117,7 +117,7 @@ def _emblem() -> np.ndarray:
     return np.asarray(cell)
 
 
-def _letter(face: Face, letter: str) -> np.ndarray:
+def letter_mask(face: Face, letter: str) -> np.ndarray:
     if face.dies and (mask := face.dies(letter)) is not None:
         return mask
     if letter == "*":
@@ -136,7 +136,7 @@ def line(face: Face, text: str, gap: int = 3) -> Image.Image:
     space = np.zeros((CAPITAL + 2 * HEADROOM, gap), np.uint8)
     parts = []
     for letter in text:
-        parts.append(_letter(face, letter))
+        parts.append(letter_mask(face, letter))
         if letter not in SCRIPTS["w"].letters:
             parts.append(space)
     mask = Image.fromarray(np.concatenate(parts, axis=1))

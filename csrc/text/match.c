@@ -1,0 +1,94 @@
+#include "text/match.h"
+
+#include "core/numbers.h"
+#include "text/characters.h"
+
+#include <string.h>
+
+/* An entry must be this much likelier than the next best one and a stranger together. */
+#define LEAST_ODDS 10.0f
+/* What speaks for a stranger, beside the looks: that one's plate is nearly a listed one, and
+ * by how much a crowded list adds to that. */
+#define NEAR_STRANGER 1e-3f
+#define CROWDED_STRANGER 2.0f
+/* An entry that no look gives this probability can neither match nor stand in another's way. */
+#define LEAST_PROBABILITY 1e-3f
+
+typedef struct {
+    int32_t place; /* among the sorted entries; -1 for none */
+    float evidence;
+} candidate;
+
+typedef struct {
+    const lpd_list *list;
+    const lpd_text_look *looks;
+    int32_t count;
+    const lpd_ctc *guide; /* the look that leads the walk */
+    candidate best, next;
+} search;
+
+static void consider(search *s, int32_t place) {
+    if (place == s->best.place || place == s->next.place)
+        return;
+    candidate new = {place, lpd_evidence_for(s->looks, s->count, s->list->sorted[place]->text)};
+    if (new.evidence > s->best.evidence)
+        s->next = s->best, s->best = new;
+    else if (new.evidence > s->next.evidence)
+        s->next = new;
+}
+
+/* Of entries that agree before `depth`, the first whose character there is not under this one. */
+static int32_t first_from(const lpd_list *list, int32_t first, int32_t end, int depth,
+                          int character) {
+    while (first < end) {
+        int32_t middle = first + (end - first) / 2;
+        if (lpd_merged(list->sorted[middle]->text[depth]) < character)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+/* The sorted entries are a trie. Those from `first` to `end` begin with what is spelt so far, and
+ * only the few branches that the look leaves open are followed. */
+static void walk(search *s, const lpd_spelling *spelling, int32_t first, int32_t end, int depth) {
+    if (!s->list->sorted[first]->text[depth] &&
+        lpd_spelling_probability(spelling, s->guide) >= LEAST_PROBABILITY)
+        consider(s, first);
+    uint64_t sequels = lpd_spelling_sequels(spelling, s->guide, LEAST_PROBABILITY);
+    for (char character = '0'; sequels && first < end; character++, sequels >>= 1) {
+        if (!(sequels & 1))
+            continue;
+        int32_t from = first_from(s->list, first, end, depth, character);
+        first = first_from(s->list, from, end, depth, character + 1);
+        if (from < first) {
+            lpd_spelling longer;
+            lpd_spelling_extend(&longer, spelling, s->guide, character);
+            walk(s, &longer, from, first, depth + 1);
+        }
+    }
+}
+
+void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count, float caution,
+               lpd_text *text) {
+    search s = {list, looks, count, NULL, {-1, -INFINITY}, {-1, -INFINITY}};
+    for (int32_t i = 0; i < count && list->count; i++) {
+        lpd_spelling start;
+        lpd_spelling_start(&start, s.guide = &looks[i].ctc);
+        walk(&s, &start, 0, list->count, 0);
+    }
+    if (s.best.place < 0)
+        return;
+    const char *listed = list->sorted[s.best.place]->text;
+    float chance = expf(s.best.evidence);
+    float stranger = NEAR_STRANGER + CROWDED_STRANGER * list->crowding[strlen(listed)];
+    float rivals = expf(s.next.evidence) + stranger * (1 - chance);
+    float wary = chance * expf(-caution / lpd_evidence_weight(looks, count));
+    if (chance < LEAST_ODDS * rivals || wary < LEAST_ODDS * NEAR_STRANGER)
+        return;
+    text->standing = lpd_list_standing(list, s.best.place, &text->entry);
+    text->score = chance / (chance + rivals);
+    memcpy(text->characters, list->entries[text->entry].text, sizeof text->characters);
+    memcpy(text->guess, text->characters, sizeof text->guess);
+}
