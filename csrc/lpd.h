@@ -254,7 +254,10 @@ typedef enum {
     LPD_MISS,
     /* After lpd_tracker_read_with: its text is sure. It comes again if later views overturn it,
      * or if it becomes known. */
-    LPD_READ
+    LPD_READ,
+    /* Only from a gate. */
+    LPD_OPEN,
+    LPD_DENY
 } lpd_event_kind;
 
 /* On the screen. The last two are for a plate that changed size more than place. */
@@ -317,6 +320,53 @@ lpd_status lpd_tracker_step(lpd_tracker *tracker, const lpd_image *image, double
 int32_t lpd_tracker_unfollowed(const lpd_tracker *tracker);
 /* Ends the open passages. The next frame may be of another video. */
 void lpd_tracker_finish(lpd_tracker *tracker, const lpd_event **events, int32_t *count);
+
+/* Covered: something hides it. Gone: the background shows, or it was heading out of the view. */
+typedef enum { LPD_SEEN, LPD_COVERED, LPD_LOST, LPD_GONE } lpd_sight;
+
+typedef struct {
+    lpd_point centre;
+    float width, height; /* along the plate's own sides; over 0 */
+} lpd_place;
+
+/* A plate that is being followed. */
+typedef struct {
+    int64_t track;   /* differs from that of any before it; 0 for a free slot */
+    lpd_event event; /* what it would report now, but for the kind */
+    lpd_place place; /* where it is, or was last thought to be */
+    lpd_sight sight;
+    float still; /* seconds for which it has stood */
+} lpd_passage;
+
+/* All that is being followed in one frame. */
+typedef struct {
+    const lpd_passage *slots;
+    int32_t count;
+    int32_t width, height; /* of the frame */
+    float tick;            /* seconds since the last frame */
+} lpd_traffic;
+
+/* As of the last update. It belongs to the tracker and lasts until its next call. */
+const lpd_traffic *lpd_tracker_traffic(lpd_tracker *tracker);
+
+/* A gate gives LPD_OPEN for a vehicle that matches an entry in force, is arriving, and is first in
+ * the queue; and LPD_DENY for one that waits there in vain. Each comes once for an arrival. */
+typedef struct lpd_gate lpd_gate;
+
+/* The end of an arriving vehicle that the camera sees. */
+typedef enum { LPD_FRONT, LPD_REAR } lpd_side;
+
+/* `barrier` is where a waiting vehicle's plate is, and must outlast the gate; NULL is anywhere.
+ * `tracks` is at least the tracker's. */
+lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, lpd_gate **gate);
+void lpd_gate_free(lpd_gate *gate);
+/* Takes each frame's traffic, and never allocates. The events belong to the gate and last until its
+ * next call. */
+lpd_status lpd_gate_update(lpd_gate *gate, const lpd_traffic *traffic, const lpd_event **events,
+                           int32_t *count);
+/* For an LPD_DENY's text: "not read", "not listed", "blocked", "outside its dates" or "outside its
+ * hours". */
+const char *lpd_deny_reason(const lpd_text *text);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -12,8 +12,7 @@ static int match_by_course(lpd_tracks *tracks, const lpd_moment *now, const lpd_
     EACH_TRACK (track, tracks)
         for (int32_t i = 0; i < found->count && !track->box; i++) {
             const lpd_plate *plate = &found->items[i];
-            if (taken[i] || !lpd_track_is_unbroken(track) ||
-                lpd_track_cost(track, plate, track->fresh && lpd_is_strong(now, plate)) >= 1)
+            if (taken[i] || !lpd_track_may_take(track, now, plate, lpd_is_strong(now, plate)))
                 continue;
             /* Of two tracks that want a box, a passage is the likelier. */
             float rank = lpd_track_cost(track, plate, 0) + (track->state == LPD_TENTATIVE);
@@ -31,9 +30,8 @@ static int start_track(lpd_tracks *tracks, const lpd_moment *now, const lpd_plat
         slot++;
     if (slot == tracks->capacity)
         return 0;
-    lpd_track_start(&tracks->items[slot], slot, box, now->time);
+    lpd_track_start(tracks, slot, box, now->time);
     tracks->items[slot].hits = lpd_is_strong(now, box);
-    tracks->used = max_int(tracks->used, slot + 1);
     return 1;
 }
 
@@ -42,7 +40,7 @@ static void match_by_appearance(lpd_tracks *tracks, const lpd_moment *now, lpd_t
     lpd_track *best = NULL;
     float most = 0;
     EACH_TRACK (track, tracks) {
-        if (track->state != LPD_TENTATIVE || !track->box)
+        if (track->state != LPD_TENTATIVE || !track->box || lpd_track_crosses(track, lost))
             continue;
         float margin = lpd_readings_join(&lost->reading, &track->reading)
                            ? INFINITY
@@ -50,7 +48,7 @@ static void match_by_appearance(lpd_tracks *tracks, const lpd_moment *now, lpd_t
         if (margin > most)
             most = margin, best = track;
     }
-    if (best)
+    if (best && !lpd_track_is_in_place(lost, now, best->box))
         lost->box = best->box, best->state = LPD_FREE;
 }
 

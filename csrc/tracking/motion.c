@@ -24,16 +24,18 @@ static lpd_box cell_box(const lpd_motion *motion, int32_t column, int32_t row) {
                      (float)motion->area.y + (float)row * side, side, side};
 }
 
-/* The cells that a box touches, one for each index from 0, and then NULL. */
-static lpd_cell *cell_under(const lpd_motion *motion, lpd_box box, int32_t index) {
+/* The columns and rows of the cells that a box touches. */
+static lpd_rect cells_under(const lpd_motion *motion, lpd_box box) {
     float side = (float)motion->side, columns = (float)motion->columns, rows = (float)motion->rows;
     float x = (box.x - (float)motion->area.x) / side, y = (box.y - (float)motion->area.y) / side;
     int32_t left = (int32_t)clamp_float(x, 0, columns), top = (int32_t)clamp_float(y, 0, rows);
-    int32_t width = (int32_t)clamp_float(x + box.width / side + 1, 0, columns) - left;
-    if (index >= width * ((int32_t)clamp_float(y + box.height / side + 1, 0, rows) - top))
-        return NULL;
-    return (lpd_cell *)motion->cells.data + (top + index / width) * motion->columns + left +
-           index % width;
+    return (lpd_rect){left, top, (int32_t)clamp_float(x + box.width / side + 1, 0, columns) - left,
+                      (int32_t)clamp_float(y + box.height / side + 1, 0, rows) - top};
+}
+
+static lpd_cell *cell_of(const lpd_motion *motion, lpd_rect part, int32_t index) {
+    return (lpd_cell *)motion->cells.data + (part.y + index / part.width) * motion->columns +
+           part.x + index % part.width;
 }
 
 /* The mean of every other byte of eight, whatever the format. */
@@ -100,28 +102,31 @@ lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, cons
 
 lpd_box lpd_motion_region(const lpd_motion *motion, int32_t *row) {
     const lpd_cell *cells = motion->cells.data;
-    lpd_box region = {0, 0, 0, 0};
+    int32_t left = motion->columns, right = -1, top = 0, bottom = 0;
     for (int32_t end = motion->changed ? motion->rows : 0; *row < end; ++*row)
         for (int32_t x = 0; x < motion->columns; x++)
             if (cells[*row * motion->columns + x].changed) {
-                lpd_box cell = cell_box(motion, x, *row);
-                region = region.width ? lpd_box_enclosing(region, cell) : cell;
+                top = right < 0 ? *row : top, bottom = *row;
+                left = min_int(left, x), right = max_int(right, x);
                 end = min_int(*row + 4, motion->rows); /* nearer bands' margins would overlap */
             }
-    return region;
+    return right < 0
+               ? (lpd_box){0, 0, 0, 0}
+               : lpd_box_enclosing(cell_box(motion, left, top), cell_box(motion, right, bottom));
 }
 
 int lpd_motion_touches(const lpd_motion *motion, lpd_box box) {
-    const lpd_cell *cell;
-    for (int32_t i = 0; (cell = cell_under(motion, box, i)) && !cell->changed;)
-        i++;
-    return cell != NULL;
+    lpd_rect part = cells_under(motion, box);
+    for (int32_t i = 0; i < part.width * part.height; i++)
+        if (cell_of(motion, part, i)->changed)
+            return 1;
+    return 0;
 }
 
 void lpd_motion_occupy(lpd_motion *motion, lpd_box box) {
-    lpd_cell *cell;
-    for (int32_t i = 0; (cell = cell_under(motion, box, i)); i++)
-        cell->changed = 1;
+    lpd_rect part = cells_under(motion, box);
+    for (int32_t i = 0; i < part.width * part.height; i++)
+        cell_of(motion, part, i)->changed = 1;
 }
 
 void lpd_motion_learn(lpd_motion *motion) {
@@ -133,18 +138,38 @@ void lpd_motion_learn(lpd_motion *motion) {
         }
 }
 
+static int32_t sum_of(const uint8_t samples[16]) {
+    int32_t sum = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < 16; i++)
+        sum += samples[i];
+    return sum;
+}
+
+/* In 128ths of a grey level, as is the gain. */
+static int32_t difference_of(const lpd_cell *cell, uint16_t gain) {
+    int32_t sum = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < 16; i++)
+        sum += abs((uint16_t)(128 * cell->now[i]) - (uint16_t)(gain * cell->background[i]));
+    return sum;
+}
+
 lpd_scenery lpd_motion_scenery(const lpd_motion *motion, lpd_box box) {
-    const lpd_cell *cell;
-    float now = 0, before = 0, difference = 0, samples = 0, learnt = 0;
-    for (int32_t i = 0; (cell = cell_under(motion, box, i)); i++)
-        for (int j = 0; j < 16; j++)
-            now += cell->now[j], before += cell->background[j], samples++, learnt += cell->learnt;
+    lpd_rect part = cells_under(motion, box);
+    int32_t count = part.width * part.height, learnt = 0;
+    float now = 0, before = 0, difference = 0, samples = 16 * (float)count;
+    for (int32_t i = 0; i < count; i++) {
+        const lpd_cell *cell = cell_of(motion, part, i);
+        now += (float)sum_of(cell->now), before += (float)sum_of(cell->background),
+            learnt += cell->learnt;
+    }
     float gain = clamp_float(now / (before + 1), 1 / EXPOSURE_STEP, EXPOSURE_STEP);
-    for (int32_t i = 0; (cell = cell_under(motion, box, i)); i++)
-        for (int j = 0; j < 16; j++)
-            difference += fabsf(cell->now[j] - gain * cell->background[j]);
+    for (int32_t i = 0; i < count; i++)
+        difference +=
+            (float)difference_of(cell_of(motion, part, i), (uint16_t)(128 * gain + 0.5f)) / 128;
     if (difference < min_float(BACKGROUND_DIFFERENCE * samples, before / 20))
         return LPD_BACKGROUND;
     int blinded = now < BLINDING * samples || now > (255 - BLINDING) * samples;
-    return blinded || learnt == samples ? LPD_FOREGROUND : LPD_UNKNOWN;
+    return blinded || learnt == count ? LPD_FOREGROUND : LPD_UNKNOWN;
 }

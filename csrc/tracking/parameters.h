@@ -20,6 +20,7 @@
 #define SIZE_RANGE 1.5f          /* a missed plate is sought this much smaller and larger */
 #define SIZE_SLACK 0.2f          /* by which a given box may be outside the sizes sought */
 #define GIVEN_BOX_THRESHOLD 0.5f /* without a detector or options */
+#define NEW_SCENE 0.6f           /* of the cells have changed */
 #define SAME_BOX 0.5f            /* the shared area over the smaller box's */
 #define VEHICLE_MARGIN 2.5f      /* around a plate */
 #define ZONE_SLACK 0.25f
@@ -30,6 +31,7 @@
 #define SWERVE 6.0f
 #define UNKNOWN_SPEED 20.0f /* for SWERVE, until the plate has moved or stopped */
 #define SAME_IOU 0.3f       /* with the last box, which puts a box within the gate */
+#define UNDER_WAY 1.0f      /* sizes a second */
 #define WIDEST_GAP 0.5f
 #define SIZE_WEIGHT 1.5f /* the distance that growing e times counts as */
 #define JITTER 0.05f     /* a shorter step is no step: the frame may be a repeat */
@@ -37,6 +39,7 @@
 #define REST_RADIUS 0.35f
 #define STANDING_TIME 0.3f    /* within that radius */
 #define STANDING_OVERLAP 0.7f /* with the box where it stood */
+#define WHOLE_SHARE 0.9f      /* of that box's size: a smaller one is of a partly covered plate */
 
 /* Appearance, as normalised cross-correlation. */
 #define NCC_SAME 0.6f      /* for a box to join a track, */

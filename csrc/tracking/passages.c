@@ -21,6 +21,14 @@ static void report(const lpd_track *track, const lpd_moment *now, lpd_events *ev
     lpd_events_add(events, now, kind, event_of(track, now, kind));
 }
 
+lpd_passage lpd_passage_of(const lpd_track *track, const lpd_moment *now) {
+    if (track->state == LPD_FREE || (track->state == LPD_TENTATIVE && !track->hits))
+        return (lpd_passage){.track = 0};
+    lpd_event event = event_of(track, now, LPD_READ);
+    event.time = now->time;
+    return (lpd_passage){track->number, event, lpd_track_place(track), track->sight, track->still};
+}
+
 void lpd_passage_end(lpd_track *track, const lpd_moment *now, lpd_events *events) {
     if (track->state == LPD_CONFIRMED)
         report(track, now, events, LPD_LEAVE);
@@ -32,12 +40,13 @@ static lpd_view view_of(const lpd_track *track) {
 }
 
 /* A passage whose box has become another vehicle's ends, and that vehicle's track begins. */
-static void read_track(lpd_track *track, const lpd_moment *now, lpd_events *events) {
+static void read_track(lpd_track *track, lpd_tracks *tracks, const lpd_moment *now,
+                       lpd_events *events) {
     lpd_glance glance;
     lpd_reading_glance(&track->reading, now, view_of(track), &glance);
     if (track->box && lpd_reading_parts(&track->reading, now, &glance)) {
         lpd_passage_end(track, now, events);
-        lpd_track_start(track, track->event.slot, track->box, now->time);
+        lpd_track_start(tracks, track->event.slot, track->box, now->time);
     }
     lpd_reading_add(&track->reading, now, view_of(track), &glance);
 }
@@ -55,7 +64,7 @@ static void read_tracks(lpd_tracks *tracks, const lpd_moment *now, lpd_events *e
         }
         if (!next)
             return;
-        read_track(next, now, events);
+        read_track(next, tracks, now, events);
     }
 }
 
@@ -95,7 +104,7 @@ static int confirm(lpd_track *track, const lpd_tracks *tracks, const lpd_moment 
 
 static void enter(lpd_track *track, lpd_tracks *tracks, const lpd_moment *now, lpd_events *events) {
     EACH_TRACK (old, tracks)
-        if (old->state == LPD_CONFIRMED && !old->box &&
+        if (old->state == LPD_CONFIRMED && !old->box && !lpd_track_crosses(track, old) &&
             lpd_pose_distance(&old->pose, &track->pose) < GATE)
             lpd_passage_end(old, now, events);
     track->state = LPD_CONFIRMED, track->event.passage = ++tracks->passages;

@@ -36,9 +36,7 @@ static void keep(const lpd_moment *now, const lpd_scope *scope, const lpd_plate 
         lpd_plates_add(found, *plate);
 }
 
-static lpd_status search(const lpd_moment *now, lpd_box area, float smallest, float largest,
-                         lpd_plates *found) {
-    lpd_scope scope = narrowed(&now->scope, area, smallest, largest);
+static lpd_status search(const lpd_moment *now, lpd_scope scope, lpd_plates *found) {
     for (int32_t i = 0; i < now->given_count; i++)
         if (is_within(&scope, now->image, &now->given[i].plate))
             keep(now, &scope, &now->given[i].plate, found);
@@ -57,7 +55,26 @@ static lpd_status search_near(const lpd_moment *now, const lpd_track *track, lpd
         if (lpd_is_strong(now, box) && lpd_track_cost(track, box, 0) < 1)
             return LPD_OK;
     float size = lpd_pose_size(&track->pose);
-    return search(now, lpd_track_way(track), size / SIZE_RANGE, size * SIZE_RANGE, found);
+    return search(now,
+                  narrowed(&now->scope, lpd_track_way(track), size / SIZE_RANGE, size * SIZE_RANGE),
+                  found);
+}
+
+/* Away from the tracks, a weak box is of use only if a list may vouch for it. */
+static lpd_status search_area(const lpd_moment *now, lpd_box area, lpd_plates *found) {
+    lpd_scope scope = narrowed(&now->scope, area, now->scope.min_size, INFINITY);
+    if (!lpd_reading_matches(now))
+        scope.threshold = now->scope.threshold;
+    return search(now, scope, found);
+}
+
+/* After a change of scene, only a passage is worth a search of its own. */
+static int is_sought(const lpd_moment *now, const lpd_track *track) {
+    const lpd_motion *motion = now->motion;
+    int new_scene =
+        motion && (float)motion->changed > NEW_SCENE * (float)(motion->columns * motion->rows);
+    return track->fresh && lpd_track_is_unbroken(track) &&
+           (track->state == LPD_CONFIRMED || !new_scene);
 }
 
 /* A repeated frame is no evidence. Yet a new plate may be standing, as at start-up. */
@@ -73,12 +90,12 @@ lpd_status lpd_search_frame(lpd_tracks *tracks, const lpd_moment *now, int full,
     float least = now->scope.min_size;
     int32_t row = 0;
     found->count = 0;
-    lpd_status status = full ? search(now, now->scope.area, least, INFINITY, found) : LPD_OK;
+    lpd_status status = full ? search_area(now, now->scope.area, found) : LPD_OK;
     for (lpd_box region; !full && !status && (region = lpd_motion_region(now->motion, &row)).width;)
-        status = search(now, lpd_box_grown(region, 2 * least, least), least, INFINITY, found);
+        status = search_area(now, lpd_box_grown(region, 2 * least, least), found);
     EACH_TRACK (track, tracks) {
         track->fresh = is_fresh(now, track), track->box = NULL;
-        if (!status && track->fresh && lpd_track_is_unbroken(track))
+        if (!status && is_sought(now, track))
             status = search_near(now, track, found);
     }
     lpd_plates_merge(found, SAME_BOX, LPD_KEEP_BEST);

@@ -3,9 +3,12 @@
 #include "core/numbers.h"
 #include "ml/camshift.h"
 
+#include <string.h>
+
 /* A template is sought at every shift of a map. RIM is the reach of the stroke filter. */
 enum { WIDTH = 32, HEIGHT = 8, MAP_WIDTH = 13, MAP_HEIGHT = 7, RIM = 3 };
 enum { PATCH_WIDTH = WIDTH + MAP_WIDTH - 1, PATCH_HEIGHT = HEIGHT + MAP_HEIGHT - 1 };
+enum { SHIFTS = MAP_WIDTH * MAP_HEIGHT };
 /* A sample's share of a pose. Plates' borders are all alike, so they are left out. */
 #define STEP_X (0.9f / WIDTH)
 #define STEP_Y (0.8f / HEIGHT)
@@ -41,26 +44,47 @@ void lpd_template_take(lpd_template *look, const lpd_image *image, const lpd_pos
     sample(image, pose, WIDTH, HEIGHT, look->strokes);
 }
 
-static float ncc(const int16_t *look, const int16_t *patch) {
-    int32_t both = 0, first = 0, second = 0;
-    for (int y = 0; y < HEIGHT; y++, look += WIDTH, patch += PATCH_WIDTH)
+static int32_t product(const int16_t *a, int a_stride, const int16_t *b) {
+    int32_t sum = 0;
+    for (int y = 0; y < HEIGHT; y++, a += a_stride, b += PATCH_WIDTH)
         for (int x = 0; x < WIDTH; x++)
-            both += look[x] * patch[x], first += look[x] * look[x], second += patch[x] * patch[x];
-    return (float)both / sqrtf((float)first * (float)second + 1);
+            sum += a[x] * b[x];
+    return sum;
 }
 
-float lpd_template_find(const lpd_template *look, const lpd_image *image, lpd_pose *pose) {
-    enum { SHIFTS = MAP_WIDTH * MAP_HEIGHT };
+static const int16_t *shifted(const int16_t *patch, int shift) {
+    return patch + shift / MAP_WIDTH * PATCH_WIDTH + shift % MAP_WIDTH;
+}
+
+/* Fills the map of a look's correlations, and returns its peak. */
+static int correlate(const lpd_template *look, const int16_t *patch, const float *energies,
+                     float *map) {
+    int32_t energy = 0, peak = 0;
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        energy += look->strokes[i] * look->strokes[i];
+    for (int i = 0; i < SHIFTS; i++) {
+        map[i] = (float)product(look->strokes, WIDTH, shifted(patch, i)) /
+                 sqrtf((float)energy * energies[i] + 1);
+        peak = map[i] > map[peak] ? i : peak;
+    }
+    return peak;
+}
+
+float lpd_template_find(const lpd_template *looks, int count, const lpd_image *image,
+                        lpd_pose *pose) {
     static const lpd_camshift_rules rules = {
         .growth = 1.2f, .longest = 5, .move = 0.1f, .resize = 1, .turn = 180, .steps = 4};
     int16_t patch[PATCH_HEIGHT * PATCH_WIDTH];
     uint16_t weights[SHIFTS];
-    float map[SHIFTS];
-    int peak = 0;
+    float energies[SHIFTS], map[SHIFTS], other[SHIFTS];
     sample(image, pose, PATCH_WIDTH, PATCH_HEIGHT, patch);
-    for (int i = 0; i < SHIFTS; i++) {
-        map[i] = ncc(look->strokes, patch + i / MAP_WIDTH * PATCH_WIDTH + i % MAP_WIDTH);
-        peak = map[i] > map[peak] ? i : peak;
+    for (int i = 0; i < SHIFTS; i++)
+        energies[i] = (float)product(shifted(patch, i), PATCH_WIDTH, shifted(patch, i));
+    int peak = correlate(looks, patch, energies, map);
+    for (int i = 1; i < count; i++) {
+        int other_peak = correlate(&looks[i], patch, energies, other);
+        if (other[other_peak] > map[peak])
+            peak = other_peak, memcpy(map, other, sizeof map);
     }
     /* Text repeats, so the map has lesser hills: CAMShift starts on the highest. */
     for (int i = 0; i < SHIFTS; i++)

@@ -10,8 +10,10 @@ typedef struct {
 } lpd_template;
 
 void lpd_template_take(lpd_template *look, const lpd_image *image, const lpd_pose *pose);
-/* Moves a pose to the best match near it, and returns their normalised cross-correlation. */
-float lpd_template_find(const lpd_template *look, const lpd_image *image, lpd_pose *pose);
+/* Moves a pose to the best match near it with any of the looks, and returns their normalised
+ * cross-correlation. */
+float lpd_template_find(const lpd_template *looks, int count, const lpd_image *image,
+                        lpd_pose *pose);
 /* Grows with a plate's size, contrast and focus. */
 float lpd_sharpness(const lpd_image *image, const lpd_pose *pose);
 

@@ -25,7 +25,9 @@ struct lpd_tracker {
     lpd_tracks tracks;
     lpd_events events;
     lpd_plates found;
-    lpd_track memory[]; /* the tracks, then the events, then the boxes */
+    lpd_traffic traffic;
+    lpd_passage *passages;
+    lpd_track memory[]; /* the tracks, then the passages, the events and the boxes */
 };
 
 lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *options, int32_t tracks,
@@ -40,14 +42,15 @@ lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *optio
     int32_t events = LPD_EVENTS_OF_A_TRACK * tracks + LPD_EVENTS_OF_A_MISS;
     int32_t boxes = max_int(BOXES_OF_A_TRACK * tracks, FEWEST_BOXES);
     lpd_tracker *tracker =
-        calloc(1, sizeof *tracker + (size_t)tracks * sizeof(lpd_track) +
+        calloc(1, sizeof *tracker + (size_t)tracks * (sizeof(lpd_track) + sizeof(lpd_passage)) +
                       (size_t)events * sizeof(lpd_event) + (size_t)boxes * sizeof(lpd_plate));
     if (!tracker)
         return LPD_ERROR_MEMORY;
     tracker->detector = detector, tracker->options = chosen;
     tracker->now.options = &tracker->options;
     tracker->tracks = (lpd_tracks){tracker->memory, .capacity = tracks};
-    tracker->events.items = (lpd_event *)(tracker->memory + tracks);
+    tracker->passages = (lpd_passage *)(tracker->memory + tracks);
+    tracker->events.items = (lpd_event *)(tracker->passages + tracks);
     tracker->found = (lpd_plates){(lpd_plate *)(tracker->events.items + events), 0, boxes};
     *out = tracker;
     return LPD_OK;
@@ -195,6 +198,14 @@ lpd_status lpd_tracker_step(lpd_tracker *tracker, const lpd_image *image, double
     tracker->now.detector = NULL;
     tracker->now.given = given, tracker->now.given_count = given_count;
     return run(tracker, status, image, time, events, count);
+}
+
+const lpd_traffic *lpd_tracker_traffic(lpd_tracker *tracker) {
+    for (int32_t slot = 0; slot < tracker->tracks.used; slot++)
+        tracker->passages[slot] = lpd_passage_of(&tracker->tracks.items[slot], &tracker->now);
+    tracker->traffic = (lpd_traffic){tracker->passages, tracker->tracks.used, tracker->width,
+                                     tracker->height, tracker->now.tick};
+    return &tracker->traffic;
 }
 
 void lpd_tracker_finish(lpd_tracker *tracker, const lpd_event **events, int32_t *count) {

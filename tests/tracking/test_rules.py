@@ -149,6 +149,13 @@ class TestCourse:
         frames = [lane.show(0, bare=True)] * 6 + [both] * 2 + [lane.show(1, 480, 175, bare=True)] * 9
         assert lane.count(frames) == 2
 
+    @pytest.mark.parametrize("car", [0, 1], ids=["alike", "unlike"])
+    def test_what_turns_up_behind_a_moving_plate_after_a_break_is_the_next_car(self, lane, car):
+        tracker = lane.tracker()
+        frames = [(i / 5, lane.show(0, 400 + 30 * i)) for i in range(6)]
+        frames += [(2.2 + i / 5, lane.show(car, 450)) for i in range(6)]
+        assert [event.kind for time, frame in frames for event in tracker.update(frame, time)].count("enter") == 2
+
     def test_a_car_that_stood_does_not_leap(self, lane):
         waiting = [lane.show(0) // 2 + i % 2 * 30 for i in range(15)]
         assert lane.count(waiting + [lane.show(1, 590)] * 9) == 2
@@ -230,6 +237,44 @@ class TestGaps:
         assert (leave.first_seen, leave.last_seen, leave.direction) == (0, 3600, "still")
 
 
+class TestParked:
+    @staticmethod
+    def stays(lane, frames):
+        """Whether the first passage is at the parked plate, to the last frame."""
+        events = lane.play(frames)
+        leave = next(event for event in events if event.kind == "leave" and event.track == events[0].track)
+        return (leave.last_seen, leave.direction) == ((len(frames) - 1) / 10, "still")
+
+    @pytest.mark.parametrize("start", [0, 45], ids=["from the start", "on a known lane"])
+    @pytest.mark.parametrize(("car", "first", "step"), [(0, 120, 12), (0, 300, 60), (1, 300, 60), (1, 390, 45)])
+    def test_a_motorcycle_crosses_close_in_front(self, lane, car, first, step, start):
+        parked = lane.show(0)
+        crossing = [
+            lane.show(car, x, 254, 44, covered(parked, x - 110, x + 110), True) for x in range(first, 860, step)
+        ]
+        assert self.stays(lane, [lane.road] * start + [parked] * 20 + crossing + [parked] * 20)
+
+    def test_a_plate_that_the_search_misses_is_not_the_one_elsewhere(self, lane):
+        parked = lane.show(0, 300)
+        both = lane.show(0, 600, on=striped(parked), bare=True)
+        assert self.stays(lane, [parked] * 20 + [both] * 9)
+
+    def test_nor_is_it_the_one_ahead_on_its_old_course(self, lane):
+        way = [lane.show(0, x, bare=True) for x in (*range(100, 300, 20), *[300] * 15)]
+        events = lane.play(way + [lane.show(1, 600, on=striped(way[-1]), bare=True)] * 9)
+        assert [event.kind for event in events].count("enter") == 2
+
+    def test_its_boxes_shrink_slowly_under_a_cover(self, lane):
+        parked, parts = lane.show(0, size=56), []
+        (x, y), pattern, score = parked.painted[0]
+        for hidden in range(4, 90, 4):
+            parts.append(covered(parked, 100, x + hidden))
+            parts[-1].painted = (
+                ((x + hidden, y), np.asarray(parts[-1])[y : y + 26, x + hidden : x + 120 + hidden // 8], score),
+            )
+        assert self.stays(lane, [lane.road] + [parked] * 20 + parts + [covered(parked, 100, 900)] * 90 + [parked] * 9)
+
+
 class TestClosing:
     def test_a_second_after_the_empty_lane_shows(self, lane):
         dimmer = (lane.road * 0.85).astype(np.uint8)
@@ -247,6 +292,11 @@ class TestClosing:
     def test_a_second_after_it_heads_out_of_the_frame(self, lane):
         frames = [lane.show(0, y=250 + 25 * min(i, 7)) for i in range(70)]
         assert 1 <= wait_for_leave(lane, frames) < 1.3
+
+    def test_the_scenery_beside_a_plate_does_not_hold_it_at_the_edge(self, lane):
+        fence = np.tile(lane.show(5, size=120)[150:151], (360, 1))
+        frames = [lane.show(0, y=y, on=fence, bare=True) for y in range(203, 340, 22)]
+        assert 1 <= wait_for_leave(lane, frames + [lane.show(0, y=900, on=fence, bare=True)] * 70) < 1.3
 
     def test_two_minutes_under_a_cover(self, lane):
         frames = [lane.show(0)] * 10 + [covered(lane.show(0), 425, 535)] * 1300

@@ -10,7 +10,7 @@ from lpd.frames import image_view
 def test_a_template_is_found_where_it_moved_to_and_not_on_another_plate(lane):
     def find(frame):
         pose = ffi.new("lpd_pose *", ((480, 250), (120, 0), (0, 26)))
-        return lib.lpd_template_find(look, image_view(frame)[0], pose), pose.centre.x, pose.centre.y
+        return lib.lpd_template_find(look, 1, image_view(frame)[0], pose), pose.centre.x, pose.centre.y
 
     car, look = lane.show(0, size=56), ffi.new("lpd_template *")
     lib.lpd_template_take(look, image_view(car)[0], ffi.new("lpd_pose *", ((480, 250), (120, 0), (0, 26))))

@@ -1,0 +1,164 @@
+/* For whom the barrier opens, and when. docs/tracking.md explains the rules. */
+#include "core/zones.h"
+#include "gate/course.h"
+
+#include <stdlib.h>
+
+/* In seconds. */
+#define MOVING_TIME 0.5f  /* a plate that has stood for less is on the move */
+#define DENY_TIME 1.5f    /* of standing, after which a vehicle waits */
+#define PARKED_TIME 600.f /* and after which it no longer does */
+#define ENTERING_TIME 1.f /* a track that takes longer to become a passage is lettering */
+#define RETURN_TIME 5.f   /* a plate that is back sooner was only lost */
+
+typedef struct {
+    int64_t track;
+    lpd_course course;
+    int arriving, held, opened, denied;
+} vehicle;
+
+struct lpd_gate {
+    lpd_side side;
+    const lpd_zone *barrier;
+    int32_t tracks;
+    lpd_text admitted; /* by the last LPD_OPEN, */
+    float absent;      /* and the time since that plate was there */
+    lpd_event *events;
+    lpd_pair *pairs; /* for each slot, one for every slot */
+    vehicle vehicles[];
+};
+
+lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, lpd_gate **out) {
+    size_t count = (size_t)tracks;
+    lpd_status status = lpd_zones_check(barrier, barrier != NULL);
+    *out = NULL;
+    if (status || tracks < 1 || tracks > LPD_MAX_TRACKS)
+        return status ? status : LPD_ERROR_TRACKS;
+    lpd_gate *gate = calloc(
+        1, sizeof *gate + count * (sizeof(vehicle) + sizeof(lpd_event) + count * sizeof(lpd_pair)));
+    if (!gate)
+        return LPD_ERROR_MEMORY;
+    gate->side = side, gate->barrier = barrier, gate->tracks = tracks;
+    gate->events = (lpd_event *)(gate->vehicles + count);
+    gate->pairs = (lpd_pair *)(gate->events + count);
+    *out = gate;
+    return LPD_OK;
+}
+
+void lpd_gate_free(lpd_gate *gate) { free(gate); }
+
+const char *lpd_deny_reason(const lpd_text *text) {
+    switch (text->standing) {
+    case LPD_BLOCKED:
+        return "blocked";
+    case LPD_OUTSIDE_DATES:
+        return "outside its dates";
+    case LPD_OUTSIDE_HOURS:
+        return "outside its hours";
+    default:
+        return text->characters[0] ? "not listed" : "not read";
+    }
+}
+
+static lpd_pair *pair_of(const lpd_gate *gate, int32_t own, int32_t other) {
+    return &gate->pairs[own * gate->tracks + other];
+}
+
+static int is_at_barrier(const lpd_gate *gate, const lpd_traffic *traffic, const lpd_passage *p) {
+    lpd_point at = {p->place.centre.x / (float)traffic->width,
+                    p->place.centre.y / (float)traffic->height};
+    return p->track && p->sight != LPD_GONE &&
+           (!gate->barrier || lpd_zone_holds(gate->barrier, at));
+}
+
+static void follow(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
+    const lpd_passage *passage = &traffic->slots[slot];
+    vehicle *own = &gate->vehicles[slot];
+    if (own->track != passage->track) {
+        *own = (vehicle){.track = passage->track};
+        for (int32_t other = 0; other < gate->tracks; other++)
+            *pair_of(gate, slot, other) = *pair_of(gate, other, slot) = (lpd_pair){.has_met = 0};
+    }
+    if (!own->track)
+        return;
+    const char *text = passage->event.text.characters;
+    int admitted = gate->absent < RETURN_TIME && lpd_text_same(text, gate->admitted.characters);
+    int heading = lpd_course_update(&own->course, gate->side, passage, traffic);
+    own->arriving = heading ? heading > 0 : own->arriving && passage->still < PARKED_TIME;
+    own->opened |= admitted;
+    if (heading < 0)
+        own->opened = own->denied = 0;
+    if (admitted && (passage->sight == LPD_SEEN || passage->sight == LPD_COVERED))
+        gate->absent = heading < 0 ? RETURN_TIME : 0;
+}
+
+/* Behind a plate that went out of sight, a vehicle is held until it moves up. */
+static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
+    const lpd_passage *passage = &traffic->slots[slot];
+    vehicle *own = &gate->vehicles[slot];
+    own->held &= passage->still >= MOVING_TIME;
+    for (int32_t i = 0; i < traffic->count; i++) {
+        const lpd_passage *other = &traffic->slots[i];
+        double age = other->event.time - other->event.first_seen;
+        if (is_at_barrier(gate, traffic, other) &&
+            (other->event.passage || (other->sight == LPD_SEEN && age < ENTERING_TIME)) &&
+            lpd_is_ahead(&own->course, gate->side, passage->place, other->place) &&
+            !lpd_are_one(pair_of(gate, slot, i), passage, other))
+            return own->held = other->sight != LPD_SEEN, 0;
+    }
+    return !own->held;
+}
+
+/* Whether another plate of the same vehicle has had the answer, or is better placed to get it. */
+static int is_answered(const lpd_gate *gate, const lpd_traffic *traffic, int32_t slot,
+                       lpd_event_kind kind) {
+    const lpd_passage *passage = &traffic->slots[slot];
+    for (int32_t i = 0; i < traffic->count; i++) {
+        const lpd_passage *other = &traffic->slots[i];
+        const vehicle *its = &gate->vehicles[i];
+        int clearer = its->arriving && other->event.passage && other->event.text.characters[0] &&
+                      !passage->event.text.characters[0];
+        if (i != slot && other->track && lpd_may_be_one(pair_of(gate, slot, i), passage, other) &&
+            (its->opened || (kind == LPD_DENY && (its->denied || clearer))))
+            return 1;
+    }
+    return 0;
+}
+
+/* Returns whether there is an event. */
+static int decide(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot, lpd_event *event) {
+    const lpd_passage *passage = &traffic->slots[slot];
+    vehicle *own = &gate->vehicles[slot];
+    if (!own->arriving || own->opened || !passage->event.passage ||
+        !is_first(gate, traffic, slot) || !is_at_barrier(gate, traffic, passage))
+        return 0;
+    *event = passage->event;
+    if (event->text.standing != LPD_IN_FORCE) {
+        if (own->denied || passage->still < DENY_TIME || is_answered(gate, traffic, slot, LPD_DENY))
+            return 0;
+        return event->kind = LPD_DENY, own->denied = 1;
+    }
+    if (passage->sight != LPD_SEEN || own->course.legs < 0)
+        return 0;
+    event->kind = LPD_OPEN, own->opened = 1;
+    gate->admitted = event->text, gate->absent = 0;
+    return !is_answered(gate, traffic, slot, LPD_OPEN);
+}
+
+lpd_status lpd_gate_update(lpd_gate *gate, const lpd_traffic *traffic, const lpd_event **events,
+                           int32_t *count) {
+    *events = gate->events, *count = 0;
+    if (traffic->count > gate->tracks)
+        return LPD_ERROR_TRACKS;
+    gate->absent += traffic->tick;
+    for (int32_t slot = 0; slot < traffic->count; slot++)
+        follow(gate, traffic, slot);
+    for (int32_t slot = 0; slot < traffic->count; slot++)
+        for (int32_t i = 0; traffic->slots[slot].track && i < traffic->count; i++)
+            if (i != slot && traffic->slots[i].track)
+                lpd_pair_update(pair_of(gate, slot, i), &traffic->slots[slot], &traffic->slots[i],
+                                traffic->tick);
+    for (int32_t slot = 0; slot < traffic->count; slot++)
+        *count += decide(gate, traffic, slot, &gate->events[*count]);
+    return LPD_OK;
+}
