@@ -41,7 +41,7 @@ CC_aarch64-clang := clang --target=aarch64-linux-gnu
 VARIANTS := variant-armv6-gcc variant-armv6-clang variant-aarch64-clang
 PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
 SIMDE_PROGRAMS := $(addprefix $(BUILD)/simde/programs/,c/kernels c/guard_pages bench/repeat)
-FUZZERS := fuzz-model fuzz-frame fuzz-labels
+FUZZERS := fuzz-model fuzz-frame fuzz-labels fuzz-lists
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -281,6 +281,6 @@ fuzz-model fuzz-frame: fuzz-%: tests/fuzz/%.c $(FUZZ_OBJECTS)
 	mkdir -p $(BUILD)/fuzz/$*.corpus
 	$(BUILD)/fuzz/$* $(FUZZ_RUN) $(if $(filter model,$*),tests/models,-max_len=64 -len_control=0)
 
-fuzz-labels: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
+fuzz-labels fuzz-lists: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
 	mkdir -p $(BUILD)/fuzz/$*.corpus
 	$(BIN)/python tests/fuzz/$*.py $(FUZZ_RUN)

@@ -18,7 +18,6 @@ from ..gate.lines import JsonLines
 from ..gate.reports import Report
 from ..gate.sinks import Sink, Sinks
 from ..turning import Orientation
-from .allow_list import AllowList
 from .arguments import parse_arguments, source_settings
 from .inputs import Input, list_inputs
 from .search import Search
@@ -39,7 +38,7 @@ def main() -> int:
         max_size=args.max_size,
         zones=args.zones,
         read=args.reader or args.read,
-        allow=AllowList(args.allow) if args.allow else None,
+        allow=gate.AllowList(args.allow) if args.allow else None,
     )
     if args.version:
         print(version_line(args.model, detector))

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ..listing import Entry, Listing
+    from .allow_list import AllowList
     from .camera import Camera
     from .lines import JsonLines
     from .log import Log
@@ -15,9 +17,12 @@ if TYPE_CHECKING:
     from .webhook import Webhook
 
 __all__ = [
+    "AllowList",
     "Camera",
     "CameraReport",
+    "Entry",
     "JsonLines",
+    "Listing",
     "Log",
     "Mqtt",
     "PassageReport",
@@ -30,9 +35,12 @@ __all__ = [
     "Webhook",
 ]
 _MODULES = {
+    "AllowList": "allow_list",
     "Camera": "camera",
     "CameraReport": "reports",
+    "Entry": ".listing",
     "JsonLines": "lines",
+    "Listing": ".listing",
     "Log": "log",
     "Mqtt": "mqtt",
     "PassageReport": "reports",

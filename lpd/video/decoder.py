@@ -55,7 +55,7 @@ class Decoder(Stream):
         self._use(_new_context(context, source.decoder) if source.decoder else context)
         self._graph = lru_cache(maxsize=4)(_build_graph)
         self._held: Any = None  # the frame that the deinterlacer has yet to give back
-        self._started = False
+        self._started = self._skipping = False
 
     def decode(self, data: Any, wanted: bool) -> list[tuple[Decoded, float | None]]:
         if self._unfiltered is not None and data is not None:
@@ -104,7 +104,7 @@ class Decoder(Stream):
         context.thread_count, context.thread_type = 1, "AUTO"  # threads cost CPU time and delay
         context.options = {**({} if self._unfiltered is None else {"skip_loop_filter": "all"}), **self._options}
         self._context: Any = context
-        self._skipping: bool = False
+        self._skipping = False
         if "threads" in self._options:
             weakref.finalize(self, _drain, context)
 

@@ -1,0 +1,114 @@
+"""The list of who may come in, as a file that its keeper edits."""
+
+from __future__ import annotations
+
+import logging
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from ..errors import OptionError
+from ..listing import Entry, Listing
+from .list_plates import plates_in, plates_named
+from .list_rows import barring_word
+from .list_sheet import Sheet
+from .list_table import Row, Unclear, read_lines, split_rows
+
+SETTLING_SECONDS = 2.0  # a file that has stood still for this long is no longer being written
+MOST_REMARKS = 20
+_log = logging.getLogger(__name__)
+
+
+class _State(NamedTuple):
+    version: tuple[int, ...]
+    lines: list[str]  # the file at its fullest, by which a cut is known
+    entries: list[Entry]
+    listing: Listing
+    settles: float = math.inf  # when `listing` gives way to one of just `entries`
+
+
+class AllowList:
+    """Follows its file. Raises `OptionError` if that cannot be read at the start; later, the last good list stays."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        version, lines = self._version(), read_lines(self.path)
+        sheet = self._read(lines, [])
+        entries = sheet.entries + sheet.unsettled
+        self._state = _State(version, lines, entries, Listing(entries))
+
+    def current(self) -> Listing:
+        """The same object until the list changes."""
+        state, version = self._state, self._version()  # one assignment changes all, so threads need no lock
+        if version != state.version:
+            state = self._state = self._changed(state, version)
+        elif monotonic() >= state.settles:
+            state = self._state = state._replace(listing=Listing(state.entries), settles=math.inf)
+        return state.listing
+
+    def _version(self) -> tuple[int, ...]:
+        try:
+            status = self.path.stat()
+        except (OSError, ValueError):
+            return ()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _changed(self, old: _State, version: tuple[int, ...]) -> _State:
+        lines: list[str] = []
+        try:
+            lines = read_lines(self.path)
+            sheet = self._read(lines, old.lines)
+        except OptionError as error:
+            entries = _still_named(old.entries, split_rows(lines))
+            _log.error("%s. The last good list stays, with %s", error, _count(entries))
+            return _State(version, old.lines, entries, Listing(entries))
+        # More may be on its way: the rest of the last line, or the rows that blocked.
+        blocked = _blocked(sheet.entries)
+        lifted = [entry for entry in old.listing.entries if entry.blocked and not blocked.issuperset(entry.plates)]
+        settles = monotonic() + SETTLING_SECONDS if lifted or sheet.unsettled else math.inf
+        fullest = old.lines if "\n".join(old.lines).startswith("\n".join(lines)) else lines
+        return _State(version, fullest, sheet.entries + sheet.unsettled, Listing(sheet.entries + lifted), settles)
+
+    def _read(self, lines: list[str], earlier: list[str]) -> Sheet:
+        try:
+            sheet = Sheet(lines, earlier)
+        except Unclear as fault:
+            raise OptionError(f"{self.path}: {fault}") from None
+        for line, remark in sheet.remarks[:MOST_REMARKS]:
+            _log.warning("%s%s: %s", self.path, f":{line}" if line else "", remark)
+        if len(sheet.remarks) > MOST_REMARKS:
+            _log.warning("%s: and %d more such rows", self.path, len(sheet.remarks) - MOST_REMARKS)
+        sources = f" ({'; '.join(sheet.sources)})" if sheet.sources else ""
+        _log.info("%s: %s%s", self.path, _count(sheet.entries + sheet.unsettled), sources)
+        return sheet
+
+
+def _still_named(entries: list[Entry], rows: list[Row]) -> list[Entry]:
+    """Less the plates that an edit took out or barred, though it also made the table unclear."""
+    named: set[str] = set()
+    barred: set[str] = set()
+    for row in rows:
+        if row.is_comment:
+            continue
+        if barring_word(row):
+            barred.update(*map(plates_named, row.cells))
+        for cell in row.cells:
+            with suppress(Unclear):
+                named.update(plates_in(cell))
+    if not any(plate in named or plate in barred for entry in entries for plate in entry.plates):
+        return entries  # it is some other file
+    named -= barred
+    return [entry for entry in entries if entry.blocked or named.issuperset(entry.plates)]
+
+
+def _blocked(entries: list[Entry]) -> set[str]:
+    return {plate for entry in entries if entry.blocked for plate in entry.plates}
+
+
+def _count(entries: list[Entry]) -> str:
+    blocked = _blocked(entries)
+    listed = {plate for entry in entries for plate in entry.plates} - blocked
+    return f"{len(listed)} plate(s)" + (f", and {len(blocked)} blocked" if blocked else "")

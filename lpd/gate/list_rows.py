@@ -1,0 +1,145 @@
+"""What one row of a list says."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from ..listing import Entry
+from . import list_words as words
+from .list_columns import HOW_TO_HEAD, Columns
+from .list_headings import Role
+from .list_limits import Limits, MightBlock
+from .list_plates import likeness, plates_in, plates_named, remarks_in
+from .list_table import Row, Unclear
+from .list_times import looks_like_time, mentions_time
+
+_NOT_JUST_A_NAME = re.compile(r"\d[./:-]\d|[a-z]-[A-Z]|(?i:until|only|week|\bdeny|disabled)")
+
+
+def barring_word(row: Row) -> str:
+    found = words.BARRING.search(words.fold(" 0 ".join(row.cells)))  # no phrase runs from one cell into the next
+    return found[0] if found else ""
+
+
+def might_limit(note: str) -> bool:
+    return bool(words.LIMITING.search(words.fold(note))) or mentions_time(note)
+
+
+@dataclass
+class Findings:
+    remarks: list[tuple[int, str]] = field(default_factory=list)  # for the list's keeper, by line
+    suspects: set[str] = field(default_factory=set)  # what bad rows may have been meant to block
+
+
+class RowReader:
+    """Turns a table's rows into entries."""
+
+    def __init__(self, columns: Columns, findings: Findings) -> None:
+        self.columns, self._remarks, self._suspects = columns, findings.remarks, findings.suspects
+        self.plates, self.names = columns.having(Role.PLATE), columns.having(Role.NAME)
+        self._spare, self._limits = columns.having(Role.UNKNOWN, Role.NOTE, Role.DETAIL), Limits(columns)
+        worded = (at for at in columns.having(Role.UNKNOWN) if not all(map(str.isdigit, columns.cells[at])))
+        # Taken for notes, the names Till and Nur would set limits.
+        self._persons = self.names or [at for at in islice(worded, 1) if at < (len(columns.headings) or 3)]
+        self._notes = [column for column in columns.having(Role.NOTE, Role.UNKNOWN) if column not in self._persons]
+        self._owner: Row | None = None
+
+    def entries(self, row: Row, blocked: bool = False) -> list[Entry]:
+        """`blocked` is for a row that blocks whatever it says."""
+        row = self._with_owners_limits(row)
+        try:
+            if row.fault:
+                raise MightBlock(row.fault)
+            plates, is_whole = self._plates(row)
+            if blocked or self._is_blocked(row):
+                if not (plates and is_whole):
+                    self._suspect(row)
+                return [Entry(self._name(row), plates, blocked=True)] if plates else []
+            if not plates:
+                return []
+            self._check_notes(row)
+            periods, doubt = self._limits.periods(row)
+        except Unclear as fault:
+            self._remarks.append((row.line, f"left out: {fault}"))
+            if isinstance(fault, MightBlock):
+                self._suspect(row)
+            return []
+        if doubt:
+            self._remarks.append((row.line, doubt))
+        return [Entry(self._name(row), plates, *period) for period in periods]
+
+    def may_be_cut(self, row: Row, above: Row | None) -> bool:
+        """Whether a last line without a line break lacks cells that matter, by the row above."""
+        if not above or row.width >= above.width:
+            return False
+        return row.width - 1 in self.plates or any(row.width <= column < above.width for column in self._limits.all)
+
+    def _with_owners_limits(self, row: Row) -> Row:
+        """A further car may have a row with only its plate, as when a spreadsheet's cells are merged."""
+        limits = self._limits.all
+        if not limits or not self.names or self.names[0] > self.plates[0]:
+            return row
+        if not self._owner or row.follows_gap or any(map(row.cell, self.names + limits)):
+            self._owner = row
+            return row
+        rows = [self._owner if column in limits else row for column in range(len(self.columns.roles))]
+        return row._replace(cells=[source.cell(column) for column, source in enumerate(rows)])
+
+    def _plates(self, row: Row) -> tuple[tuple[str, ...], bool]:
+        """Also, whether those are all."""
+        plates, faults = [], []
+        for column in self.plates:
+            try:
+                plates += plates_in(row.cell(column))
+            except Unclear as fault:
+                faults.append(str(fault))
+        if not plates and not faults and any(likeness(row.cell(at)) == 2 for at in self._notes + self._persons):
+            faults.append(f"its plate is not in {self.columns.title(self.plates[0])}")
+        self._remarks += [(row.line, fault) for fault in faults]
+        return tuple(plates), not faults
+
+    def _suspect(self, row: Row) -> None:
+        """Its cells may be mistyped or out of place."""
+        for column, cell in enumerate(row.cells):
+            if column in self.plates or re.search(r"\d", cell):
+                self._suspects.update(plates_named(cell))
+
+    def _name(self, row: Row) -> str:
+        if self.names:
+            name = " ".join(map(row.cell, self.names))
+        else:
+            name = min(filter(None, map(row.cell, self._spare)), key=str.isdigit, default="")  # not a row's number
+        return " ".join(name.split()) or " ".join(next(filter(None, map(row.cell, self.plates)), "").split())
+
+    def _is_blocked(self, row: Row) -> bool:
+        word = barring_word(row)
+        if word and not any(words.BARRING.search(words.fold(row.cell(column))) for column in self._limits.verdicts):
+            self._remarks.append((row.line, f"blocked, since it says {word!r}"))
+        if word or self._limits.blocks(row):
+            return True
+        beyond = range(len(self.columns.headings) or len(row.cells), len(row.cells))
+        if self._limits.all and any(row.cells[column] and column not in self.plates for column in beyond):
+            raise MightBlock("it has more cells than there are headings. Put a cell that has a comma in quotes")
+        return False
+
+    def _check_notes(self, row: Row) -> None:
+        notes = [
+            *filter(None, map(row.cell, self._notes)),
+            *filter(_NOT_JUST_A_NAME.search, map(row.cell, self._persons)),
+        ]
+        for column in self.plates + self._persons:
+            notes += remarks_in(row.cell(column))
+        for note in notes:
+            if fault := _fault_of_note(note):
+                raise fault(f"{note[:40]!r} might limit when it comes in. Give that a column of its own. {HOW_TO_HEAD}")
+
+
+@lru_cache(4096)
+def _fault_of_note(note: str) -> type[Unclear] | None:
+    text = words.fold(note)
+    if words.REFUSING.fullmatch(text) or text == "no":
+        return MightBlock
+    return Unclear if might_limit(note) or looks_like_time(note) else None

@@ -1,0 +1,195 @@
+"""A whole list: its titles, tables and sections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..listing import Entry
+from ..reading import text_key
+from . import list_words as words
+from .list_columns import Columns, header_score
+from .list_headings import PLATE_ROLES, VERDICT_ROLES, Role, role_of
+from .list_plates import likeness
+from .list_rows import Findings, RowReader, barring_word, might_limit
+from .list_table import Row, Unclear, split_rows
+
+MOST_TITLE_ROWS = 20
+MOST_TABLES = 1000
+
+
+class Sheet:
+    """The entries of a file's lines. `earlier` are those that it had before. Raises `Unclear`."""
+
+    def __init__(self, lines: list[str], earlier: Sequence[str] = ()) -> None:
+        rows, findings = split_rows(lines), Findings()
+        self.entries: list[Entry] = []
+        self.unsettled: list[Entry] = []  # they count unless the last line goes on
+        self.sources: dict[str, None] = {}  # the columns that were taken, in words
+        self.remarks, self._findings = findings.remarks, findings
+        self._last_row, end = rows[-1] if rows else None, lines[-1]
+        self._is_open = bool(end.strip(" \t,;|"))
+        self._was_longer = self._is_open and end not in earlier and any(line.startswith(end) for line in earlier)
+        self._is_shut = False  # by the title of this section
+        start = _first_header(rows)
+        titles = rows[: start or 0]
+        for number, (header, body) in enumerate(_tables(rows[start or 0 :], start is not None)):
+            if number == MOST_TABLES:
+                raise Unclear(f"a list may have {MOST_TABLES:,} rows of headings")
+            self._read_table(header, body, [] if number else titles)
+        if suspects := set(map(text_key, findings.suspects)):
+            listed = [entry for entry in self.entries + self.unsettled if not entry.blocked]
+            named = [(entry.name, plate) for entry in listed for plate in entry.plates if text_key(plate) in suspects]
+            self.entries += [Entry(name, (plate,), blocked=True) for name, plate in named]
+
+    def _read_table(self, header: Row | None, rows: list[Row], titles: list[Row]) -> None:
+        columns = Columns(header.cells if header else [], rows)
+        reader = RowReader(columns, self._findings)
+        if not reader.plates:
+            if faulty := next((row for row in rows if row.fault and not row.is_comment), None):
+                raise Unclear(f"line {faulty.line}: {faulty.fault}")
+            return
+        self.remarks += [(header.line if header else 0, doubt) for doubt in columns.doubts]
+        for column, role in enumerate(columns.roles):
+            if role not in (Role.NOTE, Role.DETAIL, Role.UNKNOWN):
+                kind = "status" if role in VERDICT_ROLES else role.name.lower()
+                self.sources.setdefault(f"{kind}: {columns.title(column)}")
+        for title in titles:
+            if title.is_comment:
+                continue
+            if any(likeness(title.cell(column)) == 2 for column in reader.plates) and len(title.cells) > 1:
+                self.remarks.append((title.line, "left out: it stands above the headings"))
+                self.entries += reader.entries(title, blocked=True) if barring_word(title) else []
+            elif not columns.having(*VERDICT_ROLES) and not self._is_shut:  # or it may only explain that column
+                self._start_section(title, must_be_known=False)
+        for index, row in enumerate(rows):
+            if row.is_comment:
+                self._read_comment(row, rows[index + 1 : index + 2])
+            elif not self._read_title(row, reader):
+                self._read_row(row, rows[index - 1] if index else header, reader)
+
+    def _read_row(self, row: Row, above: Row | None, reader: RowReader) -> None:
+        entries = reader.entries(row, self._is_shut)
+        if self._is_open and row is self._last_row and entries and not entries[0].blocked:
+            if self._was_longer or reader.may_be_cut(row, above):
+                self.remarks.append((row.line, "left out: it may be cut short. If it is not, add a line break"))
+                return
+            if row.width - 1 not in reader.names or row.width < len(reader.columns.roles):
+                self.unsettled = entries
+                return
+        self.entries += entries
+
+    def _read_comment(self, row: Row, below: list[Row]) -> None:
+        """One such as "# blocked cars", straight above a row, is a title."""
+        if len(row.cells) > 1 or not below or below[0].is_comment or below[0].follows_gap:
+            return
+        text = words.fold(row.cells[0])
+        kinds = words.BARRING, words.ADMITTING, words.PEOPLE, words.VEHICLE, words.PLATE
+        if text and words.consists_of(text, *kinds) and (barring_word(row) or row.follows_gap):
+            self._start_section(row, must_be_known=False)
+
+    def _read_title(self, row: Row, reader: RowReader) -> bool:
+        """Whether the row is the title of a section, such as "Visitors" or "BLOCKED"."""
+        filled = [(column, cell) for column, cell in enumerate(row.cells) if cell]
+        column, cell = filled[0]
+        if len(filled) > 1 and not words.BARRING.match(words.fold(cell)):
+            return False
+        if row.fault or any(likeness(cell) == 2 for _, cell in filled) or _has_plate(cell):
+            return False
+        text, is_barring = words.fold(cell), barring_word(row)
+        if len(filled) > 1:  # "Blocked,since March" is a title, and "sold,Ann" is not
+            is_title = row.follows_gap or cell.isupper() or bool(words.PLATE.search(text) or words.VEHICLE.search(text))
+        elif column in reader.plates and ((re.search(r"\d", cell) and likeness(cell)) or words.is_blank(cell)):
+            is_title = False
+        elif is_barring or words.REFUSING.fullmatch(text):
+            is_title = row.follows_gap or column not in reader.names or _starts_barring(text)
+        else:
+            is_marked = cell[0] in "-=*[" or cell[-1] == ":"
+            is_vanity = len(reader.columns.roles) == 1 and likeness(cell)
+            is_person = column in reader.names and not cell.isupper()
+            is_set_apart = row.follows_gap and not is_vanity and not is_person and not words.UNDECIDED.fullmatch(text)
+            is_known = might_limit(cell) or words.consists_of(text, words.PEOPLE, words.ADMITTING)
+            is_title = bool(text) and (is_marked or is_set_apart or is_known)
+        if is_title and row is not self._last_row:
+            self._start_section(row, must_be_known=True)
+        return is_title
+
+    def _start_section(self, row: Row, must_be_known: bool) -> None:
+        title = " ".join(filter(None, row.cells))
+        text = words.fold(title)
+        if barring_word(row) or words.REFUSING.fullmatch(text):
+            self._is_shut, remark = True, f"the rows under {title[:40]!r} are blocked"
+        elif might_limit(title) or (must_be_known and not _is_harmless(text)):
+            self._is_shut = True
+            remark = (
+                f"the rows under {title[:40]!r} are left out, since that title might limit them. "
+                'If it does not, put "Allowed" before it. Dates and hours go in columns'
+            )
+        else:
+            self._is_shut = False
+            return
+        self.remarks.append((row.line, remark))
+
+
+def _starts_barring(text: str) -> bool:
+    return bool(words.BARRING.match(text) or words.REFUSING.fullmatch(text))
+
+
+def _has_plate(text: str) -> bool:
+    """As "AB 123 CD is stolen" has, which blocks no rows below it."""
+    starts_so = re.match(r"(?!20\d\d )([A-Z]{1,3}[ -]?){0,2}\d", text)
+    return bool(starts_so) or any(likeness(word) == 2 for word in re.findall(r"\w+", text[:100]))
+
+
+def _is_harmless(title: str) -> bool:
+    if words.NEGATION.match(title) or re.search(r"\b(ex|old|past|previous|waiting)\b", title):
+        return False
+    kinds = words.ADMITTING, words.PEOPLE, words.PLACES
+    return any(kind.search(title) for kind in kinds) or words.consists_of(title, words.VEHICLE, words.PLATE)
+
+
+def _first_header(rows: list[Row]) -> int | None:
+    """Its index. Titles may stand above it."""
+    best, found, has_plates = 0, None, False
+    is_table = any(len(row.cells) > 1 and not row.is_comment for row in rows[: MOST_TITLE_ROWS + 1])
+    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        score = header_score(row)
+        if score and is_table and len(row.cells) == 1 and not words.PLATE.fullmatch(words.fold(row.cells[0])):
+            score = 0  # "Residents' cars"
+        if score and score >= best and (not has_plates or _is_later_header(row)):
+            best, found = score, index
+        elif not row.is_comment and any(likeness(cell) == 2 for cell in row.cells):
+            if found is not None:
+                break
+            has_plates = True
+    return 0 if found is None and _is_foreign_header(rows[:2]) else found
+
+
+def _is_foreign_header(rows: list[Row]) -> bool:
+    """Whether the first of two rows is only words, with one above each cell of the second."""
+    if len(rows) < 2 or rows[0].is_comment or len(rows[0].cells) < max(len(rows[1].cells), 2):
+        return False
+    cells = rows[0].cells
+    if any(words.is_blank(cell) or words.UNDECIDED.fullmatch(words.fold(cell)) or likeness(cell) for cell in cells):
+        return False
+    return all(re.fullmatch(r"\D{2,}", cell) for cell in cells) and 2 in map(likeness, rows[1].cells)
+
+
+def _is_later_header(row: Row) -> bool:
+    """It takes more than the first, since "awaiting plate,New tenant" is none."""
+    if len(row.cells) < 2 or row.is_comment or any(re.search(r"\d\d", cell) for cell in row.cells):
+        return False
+    headed = [words.fold(cell) for cell in row.cells if role_of(cell) in PLATE_ROLES[:2] and not words.is_blank(cell)]
+    bare = words.PLATE, words.REGISTRATION, words.VEHICLE, words.DETAIL
+    is_plain = any(row.follows_gap or words.consists_of(text.rstrip("123"), *bare) for text in headed)
+    return is_plain and header_score(row) > 1
+
+
+def _tables(rows: list[Row], is_headed: bool) -> Iterator[tuple[Row | None, list[Row]]]:
+    """Each header, and the rows up to the next."""
+    header, start = (rows[0], 1) if is_headed else (None, 0)
+    for index in range(start, len(rows)):
+        if _is_later_header(rows[index]) or (header and rows[index].cells == header.cells):
+            yield header, rows[start:index]
+            header, start = rows[index], index + 1
+    yield header, rows[start:]
