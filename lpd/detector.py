@@ -143,7 +143,7 @@ class Detector:
         reading = {"read": self._reader.data, "allow": self._reader.allow} if self._reader else {}
         return partial(type(self), zones=self._zones, **reading, **self._numbers), (self._data,)
 
-    def _new_workspace(self, threshold: float | None = None) -> tuple[Any, Any, Any]:
+    def _new_workspace(self, threshold: float | None = None, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:
         """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""
         options = ffi.new("lpd_options *", lib.lpd_default_options(self._model))
         for name, value in self._numbers.items():
@@ -154,8 +154,9 @@ class Detector:
                     raise OptionError(f"{name} must be a number, not {value!r}") from None
         if threshold is not None:
             options.threshold = threshold
-        points = [ffi.new("lpd_point[]", zone.points) for zone in self._zones]
-        zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, self._zones)])
+        searched = searched or self._zones
+        points = [ffi.new("lpd_point[]", zone.points) for zone in searched]
+        zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, searched)])
         options.zones, options.zone_count = zones, len(zones)
         created = ffi.new("lpd_detector **")
         check(lib.lpd_detector_new(self._model, options, created))

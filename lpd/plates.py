@@ -47,13 +47,14 @@ class ReadPlate(Plate):
     guess: str | None = None  # the likeliest text, sure or not
     entry: Entry | None = None  # of the list, whether in force or not,
     standing: str | None = None  # and which
+    reason: str | None = None  # for a gate's `deny`
 
     def __repr__(self) -> str:
         known = f", known={self.known!r}" if self.known is not None else ""
         return f"{Plate(*self)!r}"[:-1] + f", text={self.text!r}, text_score={self.text_score!r}{known})"
 
 
-def with_text(plate: Plate, text: Any, listing: Listing | None = None, is_known: bool = False) -> Plate:
+def with_text(plate: Plate, text: Any, listing: Listing | None = None, is_known: bool = False) -> ReadPlate:
     """The plate with an `lpd_text`, and with its entry in the list that it was matched against."""
     read = ReadPlate(*plate)
     read.text, read.text_score = ffi.string(text.characters).decode() or None, text.score

@@ -12,6 +12,7 @@ from typing import Any, Callable, NamedTuple
 import numpy as np
 
 from ._native import check, ffi, lib
+from .barrier import Barrier
 from .crops import straighten
 from .detector import Detector
 from .errors import FrameError, OptionError
@@ -27,13 +28,15 @@ _KINDS = {
     lib.LPD_ZONE: "zone",
     lib.LPD_MISS: "miss",
     lib.LPD_READ: "read",
+    lib.LPD_OPEN: "open",
+    lib.LPD_DENY: "deny",
 }
 _CROWDED = f"more than {lib.LPD_MAX_TRACKS} plates are in view, and some are not followed: narrow the search with zones"
 Cut = Callable[[], np.ndarray]  # gives a crop, afresh on each call
 
 
 class Event(NamedTuple):
-    kind: str  # "enter" or "leave"; with updates also "view", "stop", "zone" or "miss"; with a reader "read"
+    kind: str  # "enter", "leave"; updates: "view", "stop", "zone", "miss"; a reader: "read"; a gate: "open", "deny"
     track: str  # the passage's id, which no other tracker or run gives
     time: float  # of the frame that brought the event
     zone: str | None  # enter, leave: where the plate entered. Others: where it is.
@@ -49,20 +52,43 @@ class Event(NamedTuple):
         """On one `read` of a passage at most: the name of its entry in the detector's list, which is in force."""
         return self.plate.known
 
+    @property
+    def name(self) -> str | None:
+        """On an `open`, and on a `deny` of a listed plate: its entry's name, or else its text."""
+        entry = getattr(self.plate, "entry", None)
+        return (entry.name or self.plate.text) if entry and self.kind in ("open", "deny") else None
+
+    @property
+    def reason(self) -> str | None:
+        """On a `deny`: "not read", "not listed", "blocked", "outside its dates" or "outside its hours"."""
+        return getattr(self.plate, "reason", None)
+
+    @property
+    def guess(self) -> str | None:
+        """On a `deny` of a plate that was not read: the likeliest text, if there is one."""
+        return getattr(self.plate, "guess", None) if self.kind == "deny" and not self.plate.text else None
+
 
 class Tracker:
     """Follows the plates in front of one fixed camera. Calls from several threads take turns.
 
     `detector` gives the model, threshold, sizes and zones. With `crops`, events carry pictures. With `updates`,
     there are events between `enter` and `leave`, and for vehicles that show no plate. If the detector reads,
-    there is a `read` event, and each event's plate has the passage's text so far.
+    there is a `read` event, and each event's plate has the passage's text so far. With a list, `gate` adds `open`
+    and `deny`: it is "front" or "rear", for the end of an arriving vehicle that the camera sees.
     """
 
-    def __init__(self, detector: Detector | None = None, *, crops: bool = False, updates: bool = False) -> None:
+    def __init__(
+        self, detector: Detector | None = None, *, crops: bool = False, updates: bool = False, gate: str | None = None
+    ) -> None:
         if not isinstance(detector, (Detector, type(None))):
             raise OptionError(f"a tracker takes an lpd.Detector, not {detector!r}")
         detector = detector or Detector()
-        self._zones, self._workspace = detector.zones, detector._new_workspace()
+        self._barrier = None if gate is None else Barrier(gate, detector.zones)
+        if self._barrier and not (detector._reader and detector._reader.allow is not None):
+            raise OptionError("a gate needs a list: give the detector `allow`")
+        self._zones = dict(enumerate(zone.name for zone in detector.zones))
+        self._workspace = detector._new_workspace(searched=self._barrier.searched if self._barrier else ())
         created = ffi.new("lpd_tracker **")
         check(lib.lpd_tracker_new(self._workspace[0], created))
         self._tracker = ffi.gc(created[0], lib.lpd_tracker_free)
@@ -110,7 +136,9 @@ class Tracker:
                     check(lib.lpd_tracker_step(self._tracker, image, time, given, len(given), *out))
             except (TypeError, OverflowError):
                 raise FrameError(f"a frame's time is a number of seconds, not {time!r}") from None
-            events = self._collect(image, tag) if self._count[0] else []
+            events = self._collect(self._events[0][0 : self._count[0]], image, tag) if self._count[0] else []
+            if self._barrier:
+                events += self._collect(self._barrier.decide(self._tracker), image, tag)
             if self.unfollowed:
                 warnings.warn(_CROWDED, RuntimeWarning, stacklevel=2)
             return events
@@ -119,13 +147,15 @@ class Tracker:
         """A `leave` for each open passage. The tracker can then start on another video."""
         with self._lock:
             lib.lpd_tracker_finish(self._tracker, self._events, self._count)
-            events = self._collect(None, None)
+            events = self._collect(self._events[0][0 : self._count[0]], None, None)
+            if self._barrier:
+                self._barrier.reset()
             self._best.clear()
             return events
 
-    def _collect(self, image: Any, tag: Any) -> list[Event]:
+    def _collect(self, found: Any, image: Any, tag: Any) -> list[Event]:
         events = []
-        for event in self._events[0][0 : self._count[0]]:
+        for event in found:
             kind, slot, (plate,) = event.kind, event.slot, copy_plates(ffi.addressof(event, "plate"), 1)
             if kind == lib.LPD_VIEW:
                 wanted = self._crops and slot < lib.LPD_MAX_TRACKS
@@ -144,14 +174,17 @@ class Tracker:
         return straighten(image, ffi.new("lpd_point[4]", plate.corners)).copy
 
     def _event(self, event: Any, plate: Plate, cut: Cut | None, tag: Any) -> Event:
-        listing = self._reader.listing if self._reader else None
+        if self._reader or event.text.score:
+            plate = read = with_text(plate, event.text, self._reader.listing if self._reader else None, event.known)
+            if event.kind == lib.LPD_DENY:
+                read.reason = ffi.string(lib.lpd_deny_reason(ffi.addressof(event, "text"))).decode()
         return Event(
             _KINDS[event.kind],
             f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",
             event.time,
-            self._zones[event.zone].name if event.zone >= 0 else None,
+            self._zones.get(event.zone),
             _DIRECTIONS[event.direction],
-            with_text(plate, event.text, listing, event.known) if self._reader or event.text.score else plate,
+            plate,
             event.first_seen,
             event.last_seen,
             cut() if cut else None,

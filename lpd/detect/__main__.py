@@ -47,7 +47,7 @@ def main() -> int:
     inputs = list_inputs(args.inputs, folders, args.events)
     for folder in folders:
         make_folder(folder)
-    events = {"updates": args.updates, "status": args.status} if args.events else None
+    events = {"updates": args.updates, "gate": args.gate, "status": args.status} if args.events else None
     diagnosis = Diagnosis(args.benchmark, args.explain, args.aim)
     search = Search(
         detector, args.name, Orientation(args.rotate, args.mirror), source_settings(args), events, diagnosis, args.at

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from .._cli.commands import add_model_options
 from .._io.addresses import STANDARD_INPUT, check_unbroken, is_device, is_url, is_video
 from .._io.passwords import hide_secrets
+from ..barrier import SIDES
 from ..errors import check_positive
 from ..zones import Zone
 from .argument_files import expand
@@ -70,6 +71,7 @@ def parse_arguments() -> argparse.Namespace:
         help="send each line and its crop to mqtt://, mqtts://, http:// or https:// too; may be repeated",
     )
     parser.add_argument("--allow", type=Path, metavar="FILE", help="read, and name the plates that this file lists")
+    parser.add_argument("--gate", choices=SIDES, help="write open and deny; which end of an arriving vehicle shows")
     add_video_options(parser)
     add_source_options(parser)
     arguments = sys.argv[1:] = expand(sys.argv[1:])  # where messages look for the passwords to hide
@@ -77,7 +79,7 @@ def parse_arguments() -> argparse.Namespace:
     end = arguments.index("--") if "--" in arguments else len(arguments)  # some Pythons lose it when intermixing
     args = parser.parse_intermixed_args(arguments[:end])
     args.inputs += arguments[end + 1 :]
-    args.events |= args.updates or bool(args.snapshots)
+    args.events |= args.updates or bool(args.snapshots or args.gate)
     args.read |= bool(args.allow)
     args.options = dict(args.options)
     if conflict := find_conflict(args):
@@ -101,6 +103,8 @@ def find_conflict(args: argparse.Namespace) -> str | None:
         return "--benchmark is for pictures; with --events, a camera's status lines give its frame rate"
     if len(args.inputs) > 1 and any(is_url(name) or is_device(name) for name in args.inputs):
         return "a camera never ends, so it must be the only input: run one lpd for each"
+    if args.gate and not args.allow:
+        return "--gate needs --allow, the list of those to open for"
     if args.at and not (args.aim or args.explain):
         return "--at chooses the frame for --aim or --explain"
     if args.labels and (args.events or any(getattr(args, key) for key in _NOT_WITH_LABELS)):

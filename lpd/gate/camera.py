@@ -35,17 +35,19 @@ class Camera:
         *,
         name: str | None = None,
         updates: bool = False,
+        gate: str | None = None,
         status: float = 10,
         **settings: Any,
     ) -> None:
         check_positive(status=status)
         self._source, self._detector = make_source(source, **settings), detector or Detector()
-        self._name, self._updates, self._status = name, updates, status
+        self._name, self._updates, self._status, self._gate = name, updates, status, gate
         self._shown, self._stem = shown(self._source.name), video_stem(self._source.name, name)
 
     def follow(self, sinks: Sinks, stop: Callable[[], object] = bool) -> None:
         """Reports each passage's events, until the source ends or `stop()` is true."""
-        passages = Passages(self._detector, sinks.wants_crops, self._updates or sinks.wants_misses, self._status)
+        updates = self._updates or sinks.wants_misses
+        passages = Passages(self._detector, sinks.wants_crops, updates, self._status, self._gate)
         with self._frames(sinks, stop) as frames:
             is_first = True
             for item in passages.follow(frames):

@@ -153,7 +153,7 @@ class PassageReport(Report):
         event = self.event
         line = {"event": event.kind, **self.shot.line(), "time": round(event.time, 3), "track": event.track}
         line.update(zone=event.zone, direction=event.direction, **plate_line(event.plate))
-        line.update(_present(known=event.known))
+        line.update(_present(known=event.known, name=event.name, reason=event.reason, guess=event.guess))
         if event.kind in ("leave", "miss"):
             line.update(first_seen=round(event.first_seen, 3), last_seen=round(event.last_seen, 3))
         for crop in self.crops:

@@ -27,6 +27,7 @@ def watch(
     *,
     crops: bool = False,
     updates: bool = False,
+    gate: str | None = None,
     snapshots: bool = False,
     fps: float | None = None,
     status: float = 10,
@@ -50,7 +51,7 @@ def watch(
     check_positive(status=status)
     reading = {"live": live, "raw": raw, "fps": fps, "aspect": aspect, "decoder": decoder, "options": options}
     settings = make_source(source, **reading, ca=ca, insecure=insecure, rotate=rotate, mirror=mirror)
-    passages = Passages(detector, crops, updates, status)
+    passages = Passages(detector, crops, updates, status, gate)
 
     def events() -> Generator[Event | CameraEvent, None, None]:
         with closing(Frames(settings, stop)) as frames:
@@ -71,8 +72,8 @@ class _FrameTracker(Tracker):
 
 
 class Passages:
-    def __init__(self, detector: Detector | None, crops: bool, updates: bool, status: float) -> None:
-        self._tracker = _FrameTracker(detector, crops=crops, updates=updates)
+    def __init__(self, detector: Detector | None, crops: bool, updates: bool, status: float, gate: str | None) -> None:
+        self._tracker = _FrameTracker(detector, crops=crops, updates=updates, gate=gate)
         self._colour, self._status = bool(detector and detector.needs_colour), status
 
     def follow(self, frames: Frames) -> Iterator[Frame | list[Event] | CameraEvent]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from text.signs import car, one_row
+from text.signs import arrival, car, one_row
 
 import lpd
 from lpd.model import SHIPPED_MODELS, read_model
@@ -81,6 +81,10 @@ def test_a_static_program_with_linked_models_tracks_and_reads_as_python_does(pre
     boxes = np.array([line[3:7] for line in lines], float)
     np.testing.assert_allclose(boxes, [event.plate.box for event in events], atol=0.051)
     assert [name for name in SHIPPED_MODELS if read_model(name) in gate.read_bytes()] == ["cascade"]
+
+    for plate, answer in ("AB123CE", "open"), ("XK447TZ", "deny"):
+        printed = output(gate, "480", "360", "10", "front", plate, input=arrival("AB 123 CE").tobytes())
+        assert [line.split()[0] for line in printed.splitlines()] == ["enter", "read", answer, "leave"]
 
 
 @pytest.mark.parametrize("name", SHIPPED_MODELS)

@@ -14,10 +14,16 @@ def one_row(text, paper=WHITE, ink=BLACK):
     )
 
 
-def car(style, x=240, size=56, seed=0):
+def car(style, x=240, size=56, seed=0, y=260):
     """An RGB picture of 480x360, and its plate's corners."""
     rng = np.random.default_rng(seed)
-    picture, corners = draw_road(rng, 480, 360), rectangle(x, 260, size, style.aspect)
+    picture, corners = draw_road(rng, 480, 360), rectangle(x, y, size, style.aspect)
     park(rng, picture, corners)
     paste(picture, draw_plate(rng, style, 2 * size), corners)
     return picture, corners
+
+
+def arrival(text, wait=25):
+    """Grey frames of a car that comes down the lane, and then waits."""
+    frames = [car(one_row(text), size=36 + 2 * step, y=150 + 12 * step)[0][..., 1] for step in range(10)]
+    return np.array(frames + frames[-1:] * wait)

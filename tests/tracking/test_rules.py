@@ -266,7 +266,7 @@ class TestParked:
 
     def test_its_boxes_shrink_slowly_under_a_cover(self, lane):
         parked, parts = lane.show(0, size=56), []
-        (x, y), pattern, score = parked.painted[0]
+        (x, y), _, score = parked.painted[0]
         for hidden in range(4, 90, 4):
             parts.append(covered(parked, 100, x + hidden))
             parts[-1].painted = (
