@@ -12,13 +12,14 @@ from .._cli.commands import run
 from .._io.addresses import is_device, is_url, is_video
 from .._io.files import make_folder
 from .._io.pipes import resize_pipe
+from ..barrier import Barrier
 from ..detector import Detector
 from ..diagnose import Diagnosis
 from ..gate.lines import JsonLines
 from ..gate.reports import Report
 from ..gate.sinks import Sink, Sinks
 from ..turning import Orientation
-from .arguments import parse_arguments, source_settings
+from .arguments import is_broker, parse_arguments, source_settings
 from .inputs import Input, list_inputs
 from .search import Search
 
@@ -36,22 +37,18 @@ def main() -> int:
         threshold=args.threshold,
         min_size=args.min_size,
         max_size=args.max_size,
-        zones=args.zones,
+        zones=Barrier(args.gate, tuple(args.zones)).searched if args.gate and args.explain else args.zones,
         read=args.reader or args.read,
         allow=gate.AllowList(args.allow) if args.allow else None,
     )
     if args.version:
         print(version_line(args.model, detector))
         return 0
-    folders = list(filter(None, (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels)))
+    folders = list(filter(None, (args.draw, args.crops, args.snapshots, args.explain, args.aim, args.labels, args.log)))
     inputs = list_inputs(args.inputs, folders, args.events)
-    for folder in folders:
+    for folder in filter(None, (args.explain, args.aim, args.labels)):
         make_folder(folder)
-    events = {"updates": args.updates, "gate": args.gate, "status": args.status} if args.events else None
-    diagnosis = Diagnosis(args.benchmark, args.explain, args.aim)
-    search = Search(
-        detector, args.name, Orientation(args.rotate, args.mirror), source_settings(args), events, diagnosis, args.at
-    )
+    search = make_search(args, detector)
     pictures, outlets = picture_sinks(args), outlet_sinks(args)
     console, in_parallel = Console(essential=not outlets), args.jobs > 1 and len(inputs) > 1
     with Sinks([*([] if in_parallel else pictures), *outlets, console]) as sinks:
@@ -82,6 +79,13 @@ def version_line(model: str, detector: Detector) -> str:
     return f"lpd {__version__}; instruction set {detector.isa}; model {model} ({about})"
 
 
+def make_search(args: argparse.Namespace, detector: Detector) -> Search:
+    diagnosis, orientation = Diagnosis(args.benchmark, args.explain, args.aim), Orientation(args.rotate, args.mirror)
+    follows = args.events and not (args.aim or args.explain)  # so that a gate's own arguments can be diagnosed
+    events = {"updates": args.updates, "gate": args.gate, "status": args.status} if follows else None
+    return Search(detector, args.name, orientation, source_settings(args), events, diagnosis, args.at)
+
+
 def picture_sinks(args: argparse.Namespace) -> list[Sink]:
     folders = {"crops": args.crops, "drawings": args.draw, "snapshots": args.snapshots}
     return [gate.Pictures(**folders, keep=args.keep, keep_days=args.keep_days)] if any(folders.values()) else []
@@ -93,12 +97,16 @@ def outlet_sinks(args: argparse.Namespace) -> list[Sink]:
         from .._io.network import tls_context
 
         tls_context(args.ca)  # a bad file is a usage error
-    if args.aim:  # aiming with a running gate's arguments must not announce it offline
+    if args.aim or (args.explain and args.events):  # a running gate's arguments must not announce it offline
         return []
-    return [
-        gate.Mqtt(url, args.name, ca=args.ca) if url.lower().startswith("mqtt") else gate.Webhook(url, ca=args.ca)
-        for url in args.publish or ()
-    ]
+    sinks: list[Sink] = [gate.Relay(address, ca=args.ca) for address in args.relay]
+    sinks += [gate.Log(args.log, keep=args.keep, keep_days=args.keep_days)] if args.log else []
+    for url in args.publish or ():
+        if is_broker(url):
+            sinks.append(gate.Mqtt(url, args.name, discovery=args.discovery, ca=args.ca))
+        else:
+            sinks.append(gate.Webhook(url, ca=args.ca))
+    return sinks
 
 
 def search_in_turn(inputs: list[Input], search: Search, sinks: Sinks, console: Console) -> None:

@@ -71,7 +71,7 @@ def parse_arguments() -> argparse.Namespace:
         help="send each line and its crop to mqtt://, mqtts://, http:// or https:// too; may be repeated",
     )
     parser.add_argument("--allow", type=Path, metavar="FILE", help="read, and name the plates that this file lists")
-    parser.add_argument("--gate", choices=SIDES, help="write open and deny; which end of an arriving vehicle shows")
+    add_gate_options(parser)
     add_video_options(parser)
     add_source_options(parser)
     arguments = sys.argv[1:] = expand(sys.argv[1:])  # where messages look for the passwords to hide
@@ -79,7 +79,7 @@ def parse_arguments() -> argparse.Namespace:
     end = arguments.index("--") if "--" in arguments else len(arguments)  # some Pythons lose it when intermixing
     args = parser.parse_intermixed_args(arguments[:end])
     args.inputs += arguments[end + 1 :]
-    args.events |= args.updates or bool(args.snapshots or args.gate)
+    args.events |= args.updates or bool(args.snapshots or args.gate or args.log or args.discovery)
     args.read |= bool(args.allow)
     args.options = dict(args.options)
     if conflict := find_conflict(args):
@@ -105,6 +105,10 @@ def find_conflict(args: argparse.Namespace) -> str | None:
         return "a camera never ends, so it must be the only input: run one lpd for each"
     if args.gate and not args.allow:
         return "--gate needs --allow, the list of those to open for"
+    if args.relay and not args.gate:
+        return "--relay needs --gate front or --gate rear, which decides when to open"
+    if args.discovery and not any(map(is_broker, args.publish or ())):
+        return "--discovery needs --publish mqtt://..., the broker that Home Assistant uses"
     if args.at and not (args.aim or args.explain):
         return "--at chooses the frame for --aim or --explain"
     if args.labels and (args.events or any(getattr(args, key) for key in _NOT_WITH_LABELS)):
@@ -112,6 +116,20 @@ def find_conflict(args: argparse.Namespace) -> str | None:
     if args.jobs > 1 and STANDARD_INPUT in args.inputs:
         return "--jobs is for files, not standard input"
     return None
+
+
+def add_gate_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a barrier").add_argument
+    add("--gate", choices=SIDES, help="write open and deny, for a camera that sees this end of an arriving vehicle")
+    add(
+        "--relay",
+        action="append",
+        default=[],
+        metavar="gpio:N|URL",
+        help="pulse this pin, or request this URL, for each open; may be repeated",
+    )
+    add("--log", type=folder, metavar="DIR", help="keep a CSV file for each day, with a row for each vehicle")
+    add("--discovery", action="store_true", help="appear in Home Assistant, through the broker that --publish names")
 
 
 def add_video_options(parser: argparse.ArgumentParser) -> None:
@@ -133,7 +151,7 @@ def add_video_options(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="the most to keep in each folder of saved pictures; lpd's oldest go first (default for video: 1000)",
     )
-    add("--keep-days", type=positive, metavar="D", help="delete those pictures when they are this old")
+    add("--keep-days", type=positive, metavar="D", help="delete those pictures, and the log, when they are this old")
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -151,8 +169,12 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="an FFmpeg option for the device, format or decoder, such as video_size=1280x720; may be repeated",
     )
-    add("--ca", metavar="FILE", help="trust these certificates, for the camera and for --publish")
+    add("--ca", metavar="FILE", help="trust these certificates, for the camera, --publish and --relay")
     add("--insecure", action="store_true", help="do not check the camera's certificate")
+
+
+def is_broker(url: str) -> bool:
+    return url.lower().startswith("mqtt")
 
 
 def folder(text: str) -> Path:

@@ -28,6 +28,7 @@ class _State(NamedTuple):
     entries: list[Entry]
     listing: Listing
     settles: float = math.inf  # when `listing` gives way to one of just `entries`
+    error: str | None = None
 
 
 class AllowList:
@@ -39,6 +40,11 @@ class AllowList:
         sheet = self._read(lines, [])
         entries = sheet.entries + sheet.unsettled
         self._state = _State(version, lines, entries, Listing(entries))
+
+    @property
+    def error(self) -> str | None:
+        """Why the file's latest change could not be read, if so."""
+        return self._state.error
 
     def current(self) -> Listing:
         """The same object until the list changes."""
@@ -64,7 +70,7 @@ class AllowList:
         except OptionError as error:
             entries = _still_named(old.entries, split_rows(lines))
             _log.error("%s. The last good list stays, with %s", error, _count(entries))
-            return _State(version, old.lines, entries, Listing(entries))
+            return _State(version, old.lines, entries, Listing(entries), error=str(error))
         # More may be on its way: the rest of the last line, or the rows that blocked.
         blocked = _blocked(sheet.entries)
         lifted = [entry for entry in old.listing.entries if entry.blocked and not blocked.issuperset(entry.plates)]

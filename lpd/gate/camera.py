@@ -53,7 +53,7 @@ class Camera:
             for item in passages.follow(frames):
                 if isinstance(item, CameraEvent):
                     log_link(self._shown, item)
-                    sinks.put(self._signed(CameraReport(self._shown, item), frames))
+                    sinks.put(self._signed(self._health(item), frames))
                 elif isinstance(item, list):
                     wanted = [event for event in item if self._updates or event.kind not in _UPDATES]
                     sinks.put(*(self._passage(event, frames) for event in wanted))
@@ -83,6 +83,14 @@ class Camera:
 
         with closing(Frames(self._source, tick)) as frames:
             yield frames
+
+    def _health(self, event: CameraEvent) -> Report:
+        report, allow = CameraReport(self._shown, event), self._detector._reader and self._detector._reader.allow
+        if event.kind == "status" and allow:
+            report.more["listed"] = len(allow.current().entries)
+            if error := getattr(allow, "error", None):
+                report.more["list_error"] = error
+        return report
 
     def _passage(self, event: Event, frames: Frames) -> Report:
         report = PassageReport(self._shown, self._shot(event.tag, frames), event._replace(tag=None))

@@ -10,14 +10,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from .._io.files import make_folder, write_atomically
-from ..errors import check_positive, explain
+from ..errors import Error, OptionError, check_positive, explain
 from .pictures import Pictures
 from .reports import PassageReport, Report
-from .sinks import Sink
+from .sinks import Sink, Turn
 from .spreadsheet import as_text, encode_row
 from .vehicles import Vehicle, Vehicles
 
@@ -40,15 +41,16 @@ class Log(Sink):
     Cameras may share the folder. A crop that no other sink has saved goes into `pictures` within it.
     """
 
-    wants_crops = True
+    turn, wants_crops = Turn.RECORD, True
 
     def __init__(
         self, folder: str | os.PathLike[str], *, keep: float | None = None, keep_days: float | None = None
     ) -> None:
         check_positive(keep=keep, keep_days=keep_days)
-        self._folder, self._keep_days, self._next_sweep = make_folder(folder), keep_days, 0.0
-        self._pictures = Pictures(crops=self._folder / "pictures", keep=keep, keep_days=keep_days)
-        self._vehicles = Vehicles()
+        self._folder, self._keep, self._keep_days = make_folder(folder), keep, keep_days
+        if not os.access(self._folder, os.W_OK):
+            raise OptionError(f"cannot write to the log's folder {self._folder}")
+        self._vehicles, self._next_sweep = Vehicles(), 0.0
         self._rows: dict[str, _Row] = {}  # of the vehicles in view, by track
 
     def put(self, report: Report) -> None:
@@ -70,20 +72,23 @@ class Log(Sink):
             self._rows[track] = row
 
     def tick(self) -> None:
-        self._pictures.tick()
         if self._keep_days and time.monotonic() >= self._next_sweep:
             self._next_sweep = time.monotonic() + _SWEEP
             try:
-                self._expire(date.today() - timedelta(days=min(self._keep_days, 36500)))
+                self._expire((datetime.now() - timedelta(days=min(self._keep_days, 36500))).date())
             except OSError as error:
                 _log.error("cannot delete %s", explain(error))
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        return Pictures(crops=self._folder / "pictures", keep=self._keep, keep_days=self._keep_days)
 
     def _picture(self, report: PassageReport) -> str:
         """A picture that cannot be saved costs no row."""
         try:
             if report.crops and not report.crops[0].path:
                 self._pictures.put(report)
-        except OSError as error:
+        except (Error, OSError) as error:
             report.error = f"cannot save {explain(error)}"
         return "".join(os.path.abspath(crop.path) for crop in report.crops if crop.path)
 
@@ -107,6 +112,8 @@ class Log(Sink):
         return bool(found)
 
     def _expire(self, oldest_kept: date) -> None:
+        if (self._folder / "pictures").is_dir():
+            self._pictures.tick()
         for path in self._folder.glob("lpd-*.csv"):
             if (named := _FILE_NAME.fullmatch(path.name)) and named[1] < oldest_kept.isoformat():
                 path.unlink(missing_ok=True)

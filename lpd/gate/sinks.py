@@ -19,6 +19,7 @@ class Turn(IntEnum):
     ACT = 0
     SAVE = 1
     TELL = 2
+    RECORD = 3
 
 
 class Sink:

@@ -1,8 +1,10 @@
-"""What a whole camera costs: processor time against bare decoding, memory, and the delay to an MQTT subscriber.
+"""What a whole camera costs: processor time against bare decoding, memory, and the delay to the relay.
 
 python tests/bench/gate_camera.py      needs LPD_DATA, ffmpeg, mediamtx and Mosquitto
 """
 
+import http.server
+import json
 import os
 import resource
 import subprocess
@@ -16,15 +18,13 @@ from pathlib import Path
 import av
 import numpy as np
 
-import lpd
-
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from live.servers import Broker, Camera
 
 RATE, SECONDS = 25, 56
-NEXT_VEHICLE = 3  # seconds, after which a crop is another plate's
 SCENES = {"busy": "fps=25", "idle": "trim=start=4.6,trim=end_frame=1,loop=-1:1,setpts=N/25/TB,fps=25"}
 GATE = sys.executable, "-m", "lpd.detect", "--events", "--crops", "crops"
+DECIDING = "--allow", "known.csv", "--gate", "front"
 
 
 def cpu_seconds(*command):
@@ -33,24 +33,48 @@ def cpu_seconds(*command):
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def cost(scene, clip):
+def film(scene, clip):
     """The toll lane as a camera sends it: 720p H.264 at 2 Mbit/s, with a sensor's noise."""
     source = "-stream_loop", 2, "-i", Path(os.environ["LPD_DATA"], "video/toll-lane.mp4")
     encoder = f"-vf {SCENES[scene]},noise=alls=4:allf=t -preset veryfast -profile:v main -bf 0 -g 50 -b:v 2M"
     if not clip.exists():
         cpu_seconds("ffmpeg", *source, *encoder.split(), "-t", SECONDS, clip)
-    commands = ("ffmpeg", "-threads", 1, "-i", clip, "-f", "null", "-"), (*GATE, clip), (*GATE, clip, "--fps", 5)
-    bare, gate, capped = np.median([[cpu_seconds(*command) for command in commands] for _ in range(3)], 0)
-    each = 1000 * gate / SECONDS / RATE
-    print(f"{scene}: {each:.2f} ms a frame, {gate / bare:.2f} times decoding; with --fps 5, {capped / bare:.2f}")
 
 
-def arrivals(clip):
-    """The frames from which a plate is found three times running, after a second without one."""
-    detector = lpd.Detector()
-    with av.open(str(clip)) as video:
-        found = [bool(detector.detect(frame.to_ndarray(format="gray"))) for frame in video.decode(video=0)]
-    return [n for n in range(RATE, len(found)) if all(found[n : n + 3]) and not any(found[n - RATE : n])]
+def lines(*command):
+    return [json.loads(line) for line in subprocess.check_output(list(map(str, command))).splitlines()]
+
+
+def write_list(clip):
+    """A thousand plates, among them all that can be read in the clip."""
+    plates = {line["text"] for line in lines(*GATE, clip, "--read") if line["event"] == "read"}
+    letters = np.random.default_rng(0).choice(list("ABCDEFGHJKLMNPRSTUVWXYZ0123456789"), (1000 - len(plates), 7))
+    Path("known.csv").write_text("\n".join(["Plate", *plates, *map("".join, letters), ""]))
+
+
+def cost(scene, clip):
+    options = {"--events": (), "--fps 5": ("--fps", 5), "--gate": DECIDING}
+    commands = [
+        ("ffmpeg", "-threads", 1, "-i", clip, "-f", "null", "-"),
+        *((*GATE, clip, *o) for o in options.values()),
+    ]
+    bare, *gates = np.median([[cpu_seconds(*command) for command in commands] for _ in range(3)], 0)
+    for name, gate in zip(options, gates):
+        print(f"{scene}, {name}: {1000 * gate / SECONDS / RATE:.2f} ms a frame, {gate / bare:.2f} times decoding")
+
+
+def relay(requests):
+    """The URL of a server that notes when it is asked."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(time.monotonic())
+            self.send_response_only(204)
+            self.end_headers()
+
+    server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/"
 
 
 def play(clip, url):
@@ -67,19 +91,16 @@ def play(clip, url):
 
 
 def live(clip, start, folder):
-    findable, broker, camera, crops = arrivals(clip), Broker(start, folder), Camera(start, folder, clip), []
+    """The frame that settles an `open` is the one that gives it when the clip is searched as a file."""
+    settling = [line["frame"] for line in lines(*GATE, clip, *DECIDING) if line["event"] == "open"]
+    broker, camera, requests = Broker(start, folder), Camera(start, folder, clip), []
     camera.unpublish()
-
-    def listen():
-        crops.extend(time.monotonic() for topic, _ in broker.messages() if topic == "lpd/enter")
-
-    threading.Thread(target=listen, daemon=True).start()
-    gates = {"alone": (), "publishing": ("--publish", broker.url)}
+    outputs = "--relay", relay(requests), "--log", "log", "--publish", broker.url, "--discovery"
+    gates = {"--gate": DECIDING, "with every output": (*DECIDING, *outputs)}
     gates = {name: start(*GATE, camera.url, *options, stdout=subprocess.DEVNULL) for name, options in gates.items()}
     sent = play(clip, camera.url)
-    delays = [min((crop - sent[n] for crop in crops if crop > sent[n]), default=np.inf) for n in findable]
-    shown = (f"{delay:.2f}" if delay < NEXT_VEHICLE else "(no passage)" for delay in delays)
-    print("seconds from a findable plate to its crop at a subscriber:", *shown)
+    delays = [min((request - sent[frame] for frame in settling), key=abs) for request in requests]
+    print(f"{len(settling)} opens in the file; seconds from that frame to the relay:", *(f"{d:.3f}" for d in delays))
     for name, gate in gates.items():
         status = Path(f"/proc/{gate.pid}/status").read_text()
         peak, own = (int(status.split(key)[1].split()[0]) / 1024 for key in ("VmHWM:", "RssAnon:"))
@@ -97,6 +118,9 @@ def main(clips=None, parts="cost,live"):
 
         clips = Path(clips or folder).resolve()
         os.chdir(folder)
+        for scene in SCENES:
+            film(scene, clips / f"{scene}.mp4")
+        write_list(clips / "busy.mp4")
         for scene in SCENES if "cost" in parts else ():
             cost(scene, clips / f"{scene}.mp4")
         if "live" in parts:

@@ -90,14 +90,14 @@ class Broker:
     def __init__(self, start, folder, certificate=None, settings=""):
         self.start, self.port = start, free_port()
         self.url = f"mqtt{'s' * bool(certificate)}://gate:{PASSWORD}@127.0.0.1:{self.port}"
-        self._client = ["-h", "127.0.0.1", "-p", self.port, "-u", "gate", "-P", PASSWORD]
+        self.login = ["-h", "127.0.0.1", "-p", self.port, "-u", "gate", "-P", PASSWORD]
         settings += f"listener {self.port} 127.0.0.1\npassword_file users\nuser root\nlog_dest none\npersistence true\n"
         if certificate:
             settings += "certfile {}\nkeyfile {}\n".format(*certificate)
-            self._client += ["--cafile", certificate[0]]
+            self.login += ["--cafile", certificate[0]]
         (folder / "mosquitto.conf").write_text(settings)
         start("mosquitto_passwd", "-b", "-c", "users", "gate", PASSWORD).wait(10)
-        self._client += ["-t", "#", "-q", 1, "-c", "-i", "reader"]
+        self._client = [*self.login, "-t", "#", "-q", 1, "-c", "-i", "reader"]
         self.serve()
         start("mosquitto_sub", *self._client, "-E").wait(10)
 

@@ -164,9 +164,7 @@ def listener(serve, answer):
 @pytest.mark.parametrize("status", [500, 503, None])
 def test_a_line_that_always_fails_holds_no_other_up_and_a_pulse_goes_once(serve, quick, status):
     webhook, got = listener(serve, lambda line: 204 if line["event"] == "leave" else status)
-    known = passage("read")
-    known.more["known"] = "Alice"
-    for report in passage("enter"), known, passage("open"), passage("leave"):
+    for report in passage("enter"), passage("read", name="Alice"), passage("open"), passage("leave"):
         webhook.put(report)
     webhook.close()
     assert sorted(line["event"] for line in got) == ["enter"] * (backlog.TRIES + 1) + ["leave", "open", "read"]

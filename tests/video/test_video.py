@@ -134,6 +134,9 @@ def test_raw_frames_and_a_capped_rate(detect, scene, scene_box):
         "a.mp4 --ca none.pem",
         "a.mp4 --publish ftp://127.0.0.1",
         "a.mp4 --publish mqtt://127.0.0.1/a+",
+        "a.mp4 --relay http://127.0.0.1:9",
+        "a.mp4 --discovery",
+        "a.mp4 --rotate 45",
         "@none",
     ],
 )
