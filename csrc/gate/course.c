@@ -47,7 +47,8 @@ static int leg_between(lpd_place a, lpd_place b) {
     if (fabsf(growth) >= (length(move) < LEG ? GROWTH_IN_PLACE : LEG_GROWTH))
         return sign(growth);
     /* Seen from above, lower is nearer, unless the size says otherwise, as on a ramp. */
-    int steep = move.y >= LEG && move.y >= LEAST_SLOPE * move.x;
+    float support = max_float(growth * (float)sign(way.y), 0) / LEG_GROWTH;
+    int steep = move.y >= LEG && move.y >= LEAST_SLOPE * (1 - support) * move.x;
     return steep && (wider + higher) / 2 * (float)sign(way.y) > -GROWTH_NOISE * (1 + move.y)
                ? sign(way.y)
                : 0;
@@ -114,13 +115,13 @@ static int read_alike(const lpd_passage *own, const lpd_passage *other) {
 int lpd_may_be_one(const lpd_pair *pair, const lpd_passage *own, const lpd_passage *other) {
     int rivals = is_registration(own->event.text.characters) &&
                  is_registration(other->event.text.characters);
-    return read_alike(own, other) || (pair->has_met && !pair->slipped &&
+    return read_alike(own, other) || (other->sight == LPD_SEEN && pair->has_met && !pair->slipped &&
                                       !(rivals && length(pair->offset) > SECOND_PLATE_REACH));
 }
 
 int lpd_are_one(const lpd_pair *pair, const lpd_passage *own, const lpd_passage *other) {
     float way = length(offset(pair->met, own->place.centre, size_of(own->place)));
     return read_alike(own, other) ||
-           (other->sight == LPD_SEEN && lpd_may_be_one(pair, own, other) &&
+           (lpd_may_be_one(pair, own, other) &&
             way >= (own->still >= STOP_TIME ? SHARED_WAY_TO_A_STOP : SHARED_WAY));
 }

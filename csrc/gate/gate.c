@@ -9,11 +9,15 @@
 #define DENY_TIME 1.5f    /* of standing, after which a vehicle waits */
 #define PARKED_TIME 600.f /* and after which it no longer does */
 #define ENTERING_TIME 1.f /* a track that takes longer to become a passage is lettering */
+#define STOOD_TIME 1.f    /* a plate that went out of sight after less was under way, */
+#define HIDDEN_TIME 10.f  /* and is taken to have driven on after this */
 #define RETURN_TIME 5.f   /* a plate that is back sooner was only lost */
 
 typedef struct {
     int64_t track;
     lpd_course course;
+    float unseen;
+    int stood; /* when it was last seen */
     int arriving, held, opened, denied;
 } vehicle;
 
@@ -71,16 +75,26 @@ static int is_at_barrier(const lpd_gate *gate, const lpd_traffic *traffic, const
            (!gate->barrier || lpd_zone_holds(gate->barrier, at));
 }
 
+/* Whether a track, seen or not, may be a vehicle that others have to wait for. */
+static int is_in_queue(const vehicle *its, const lpd_passage *passage) {
+    if (!passage->event.passage)
+        return !its->unseen && passage->event.time - passage->event.first_seen < ENTERING_TIME;
+    return !its->unseen || its->stood || (!its->opened && its->unseen < HIDDEN_TIME);
+}
+
 static void follow(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     const lpd_passage *passage = &traffic->slots[slot];
     vehicle *own = &gate->vehicles[slot];
-    if (own->track != passage->track) {
+    int returns = passage->sight == LPD_SEEN && own->unseen > HIDDEN_TIME && !own->stood;
+    if (own->track != passage->track || returns) {
         *own = (vehicle){.track = passage->track};
         for (int32_t other = 0; other < gate->tracks; other++)
             *pair_of(gate, slot, other) = *pair_of(gate, other, slot) = (lpd_pair){.has_met = 0};
     }
     if (!own->track)
         return;
+    own->unseen = passage->sight == LPD_SEEN ? 0 : own->unseen + traffic->tick;
+    own->stood = own->unseen ? own->stood : passage->still >= STOOD_TIME;
     const char *text = passage->event.text.characters;
     int admitted = gate->absent < RETURN_TIME && lpd_text_same(text, gate->admitted.characters);
     int heading = lpd_course_update(&own->course, gate->side, passage, traffic);
@@ -88,7 +102,7 @@ static void follow(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     own->opened |= admitted;
     if (heading < 0)
         own->opened = own->denied = 0;
-    if (admitted && (passage->sight == LPD_SEEN || passage->sight == LPD_COVERED))
+    if (admitted && passage->sight != LPD_GONE && is_in_queue(own, passage))
         gate->absent = heading < 0 ? RETURN_TIME : 0;
 }
 
@@ -99,12 +113,12 @@ static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     own->held &= passage->still >= MOVING_TIME;
     for (int32_t i = 0; i < traffic->count; i++) {
         const lpd_passage *other = &traffic->slots[i];
-        double age = other->event.time - other->event.first_seen;
-        if (is_at_barrier(gate, traffic, other) &&
-            (other->event.passage || (other->sight == LPD_SEEN && age < ENTERING_TIME)) &&
+        if (is_at_barrier(gate, traffic, other) && is_in_queue(&gate->vehicles[i], other) &&
             lpd_is_ahead(&own->course, gate->side, passage->place, other->place) &&
-            !lpd_are_one(pair_of(gate, slot, i), passage, other))
-            return own->held = other->sight != LPD_SEEN, 0;
+            !lpd_are_one(pair_of(gate, slot, i), passage, other)) {
+            own->held = other->sight != LPD_SEEN;
+            return 0;
+        }
     }
     return !own->held;
 }

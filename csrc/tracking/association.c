@@ -1,6 +1,7 @@
 #include "tracking/association.h"
 
 #include "core/numbers.h"
+#include "tracking/parameters.h"
 #include "tracking/search.h"
 
 /* Joins the nearest pair of an unbroken run and a box in its gate, whatever that looks like. */
@@ -48,8 +49,11 @@ static void match_by_appearance(lpd_tracks *tracks, const lpd_moment *now, lpd_t
         if (margin > most)
             most = margin, best = track;
     }
-    if (best && !lpd_track_is_in_place(lost, now, best->box))
-        lost->box = best->box, best->state = LPD_FREE;
+    if (!best || lpd_track_is_in_place(lost, now, best->box))
+        return;
+    if (most < INFINITY && lpd_pose_distance(&lost->pose, &best->pose) > GATE)
+        lpd_reading_start_again(&lost->reading);
+    lost->box = best->box, best->state = LPD_FREE;
 }
 
 int32_t lpd_associate(lpd_tracks *tracks, const lpd_moment *now, const lpd_plates *found) {

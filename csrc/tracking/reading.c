@@ -136,6 +136,14 @@ lpd_text lpd_reading_text(const lpd_reading *reading, const lpd_moment *now, int
     return text;
 }
 
+void lpd_reading_start_again(lpd_reading *reading) {
+    if (reading->text.standing == LPD_UNLISTED)
+        return;
+    memset(&reading->evidence, 0, sizeof reading->evidence);
+    memset(&reading->text, 0, sizeof reading->text);
+    reading->count = 0;
+}
+
 int lpd_readings_join(const lpd_reading *a, const lpd_reading *b) {
     return lpd_text_same(a->text.characters, b->text.characters);
 }

@@ -50,6 +50,9 @@ void lpd_reading_glance(const lpd_reading *reading, const lpd_moment *now, lpd_v
 int lpd_reading_parts(const lpd_reading *reading, const lpd_moment *now, const lpd_glance *glance);
 void lpd_reading_add(lpd_reading *reading, const lpd_moment *now, lpd_view view,
                      const lpd_glance *glance);
+/* For a track that has leapt to a box by its look alone. A look is too little to admit a vehicle
+ * on, so a listed plate has to be read again. */
+void lpd_reading_start_again(lpd_reading *reading);
 /* Whether two tracks are one plate's. */
 int lpd_readings_join(const lpd_reading *a, const lpd_reading *b);
 

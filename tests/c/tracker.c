@@ -15,6 +15,7 @@ __attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volati
 
 static int64_t open_passages[LPD_MAX_TRACKS], passages;
 static int updates, reads;
+static lpd_gate *gate;
 
 static void tally(const lpd_event *events, int32_t count) {
     for (const lpd_event *event = events; event < events + count; event++) {
@@ -72,6 +73,10 @@ static void watch(lpd_tracker *tracker, lpd_text_reader *reader, double *time) {
             break;
         CHECK(status == LPD_OK && (frame == 0 || allocations == before));
         tally(events, count);
+        CHECK(!lpd_gate_update(gate, lpd_tracker_traffic(tracker), &events, &count));
+        CHECK(frame == 0 || allocations == before);
+        while (count--)
+            CHECK(events[count].kind == LPD_DENY && open_passages[events[count].slot]);
 
         CHECK(lpd_tracker_update(tracker, &image, NAN, &events, &count) == LPD_ERROR_TIME);
     }
@@ -87,6 +92,7 @@ static void check_tracker(const lpd_model *model, const lpd_model *reading, int 
     lpd_detector *detector;
     lpd_tracker *tracker;
     CHECK(!lpd_detector_new(model, &options, &detector) && !lpd_tracker_new(detector, &tracker));
+    CHECK(!lpd_gate_new(zoned ? LPD_REAR : LPD_FRONT, zoned ? &zone : NULL, LPD_MAX_TRACKS, &gate));
     lpd_tracker_give_updates(tracker, updates = !zoned);
     lpd_text_reader *reader = NULL;
     CHECK(!reading || !lpd_text_reader_new(reading, NULL, &reader));
@@ -103,6 +109,7 @@ static void check_tracker(const lpd_model *model, const lpd_model *reading, int 
     for (int i = 0; i < LPD_MAX_TRACKS; i++)
         CHECK(!open_passages[i]);
     CHECK(passages || strcmp(lpd_model_method(model), "cascade"));
+    lpd_gate_free(gate);
     lpd_tracker_free(tracker);
     lpd_text_reader_free(reader);
     lpd_detector_free(detector);

@@ -101,6 +101,9 @@ class TestArriving:
             assert decisions(inward, lane=lane, side=side, rate=rate) == [(0, "open", between(0.1, 3))]
             assert decisions(outward, lane=lane, side=side, rate=rate) == []
 
+    def test_from_the_side_a_little_growth_and_a_little_descent_will_do(self):
+        assert len(decisions(Plate([(0, 1.17, -3.5), (2, 1, 3)], **LISTED), jitter=0)) == 1
+
     def test_straight_towards_the_camera(self):
         growing = {time / 10: {"scale": (1.04**time,) * 2} for time in range(30)}
         assert opens(decisions(Plate([(0, 2), (4, 2)], **LISTED, changes=growing))) == [(0, between(1, 3))]
@@ -150,6 +153,11 @@ class TestOnce:
         halves = [(0, 3), (2, 2)], [(2 + gap, 1.8), (4 + gap, 1)]
         assert len(decisions(*(Plate(way, **LISTED) for way in halves))) == times
 
+    def test_one_that_drove_out_of_sight_may_come_again_in_the_same_passage(self):
+        way = [(0, 0.7), (3, 3), (15, 3), (15.01, 0.7), (18, 3)]
+        again = Plate(way, **LISTED, changes={3: {"sight": lib.LPD_COVERED}, 15.05: {"sight": lib.LPD_SEEN}})
+        assert opens(decisions(again, side="rear")) == [(0, between(0, 2)), (0, between(15, 17))]
+
     @pytest.mark.parametrize("second", [LISTED, ALSO_LISTED, STRANGER, {}])
     @pytest.mark.parametrize("shift", [(0, 0.7), (0, 1.5), (0, -1.5), (1.9, 0)])
     def test_two_plates_on_a_vehicle(self, second, shift):
@@ -190,8 +198,14 @@ class TestFirst:
 
     @pytest.mark.parametrize("sight", [lib.LPD_COVERED, lib.LPD_LOST])
     def test_a_vehicle_whose_plate_is_hidden_is_still_ahead(self, sight):
-        hidden = Plate([(0, 3), (2, 1), (8, 1)], changes={3: {"sight": sight}})
+        hidden = Plate([(0, 3), (2, 1), (8, 1)], changes={3.5: {"sight": sight}})
         assert opens(decisions(hidden, Plate(queued(20), **LISTED))) == [(1, between(20, 21.5))]
+
+    @pytest.mark.parametrize(("ahead", "time"), [(ALSO_LISTED, 5), (STRANGER, 13)])
+    def test_one_that_drove_out_of_sight_holds_the_next_only_if_it_was_not_let_in(self, ahead, time):
+        far = Plate([(0, 0.7), (3, 3), (30, 3)], **ahead, changes={3: {"sight": lib.LPD_COVERED}})
+        found = decisions(far, Plate([(4.5, 0.7), (15, 2)], **LISTED), side="rear")
+        assert opens(found)[-1] == (1, between(time, time + 1.2))
 
     def test_one_that_has_gone_is_not(self):
         gone = Plate([(0, 1), (9, 1)], changes={6: {"sight": lib.LPD_GONE}})

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import lpd
+from lpd.listing import Entry, Listing
+from lpd.plates import ReadPlate
 
 
 def covered(frame, left, right, shade=60):
@@ -263,6 +265,19 @@ class TestParked:
         way = [lane.show(0, x, bare=True) for x in (*range(100, 300, 20), *[300] * 15)]
         events = lane.play(way + [lane.show(1, 600, on=striped(way[-1]), bare=True)] * 9)
         assert [event.kind for event in events].count("enter") == 2
+
+    @pytest.mark.parametrize(("text", "opens"), [("AB123CD", 1), (None, 0)])
+    def test_a_look_alike_elsewhere_is_not_admitted_on_its_text(self, lane, text, opens):
+        tracker = lpd.Tracker(lpd.Detector(allow=Listing([Entry("Van", ("AB123CD",))])), gate="front")
+        scene = [(lane.show(0, 300), "AB123CD")] * 15 + [(lane.road // 64, None)] * 5
+        scene += [(lane.show(0, 600, y), text) for y in range(100, 300, 10)]
+        kinds = []
+        for number, (frame, its_text) in enumerate(scene):
+            plates = [ReadPlate(*plate) for plate in frame.plates()]
+            for plate in plates:
+                plate.text = its_text
+            kinds += [event.kind for event in tracker.update(frame, number / 10, plates=plates)]
+        assert (kinds.count("enter"), kinds.count("open")) == (1, opens)
 
     def test_its_boxes_shrink_slowly_under_a_cover(self, lane):
         parked, parts = lane.show(0, size=56), []
