@@ -29,6 +29,10 @@ def header_score(row: Row) -> int:
     return len(known) if is_named or set(known) & set(PLATE_ROLES) or len(known) > 1 else 0
 
 
+def _is_yes_or_no(text: str) -> bool:
+    return bool(text == "x" or words.YES.fullmatch(text) or words.NO.fullmatch(text))
+
+
 class Columns:
     """Raises `Unclear` if the plates' column is, or if a column might restrict and is not understood."""
 
@@ -53,6 +57,8 @@ class Columns:
                 self.roles[column] = Role.PLATE
             elif role in (*PLATE_ROLES, Role.UNKNOWN, Role.OTHER_LIMIT):
                 self.roles[column] = self._role_by_cells(column)
+            elif role in (Role.DETAIL, Role.NAME):  # "Permit date", or "Resident: no"
+                self._refuse(column, self._plain_limits(column))
             elif role is Role.STATUS and self._has_schedules(column):  # "Access"
                 self.roles[column] = Role.HOURS
         if is_foreign:
@@ -78,6 +84,19 @@ class Columns:
         """That of half of its cells, or more."""
         values = sorted(map(likeness, self._sample(column)))
         return values[len(values) // 2] if values else 0
+
+    def _plain_limits(self, column: int) -> list[str]:
+        sample = self._sample(column)
+        if (
+            all(cell.isalpha() and _is_yes_or_no(words.fold(cell)) for cell in sample)
+            and max(map(len, sample), default=0) > 1
+        ):
+            return sample
+        return sample if all(re.search(r"20\d\d", cell) and looks_like_time(cell) for cell in sample) else []
+
+    def _refuse(self, column: int, limits: list[str]) -> None:
+        if limits:
+            raise Unclear(f"{self.title(column)} has {limits[0][:40]!r}, which might limit who comes in. {HOW_TO_HEAD}")
 
     def _has_schedules(self, column: int) -> bool:
         sample = self._sample(column)
@@ -137,13 +156,12 @@ class Columns:
             return Role.VERDICT
         if self.roles[column] is Role.OTHER_LIMIT or (self.headings and self._has_schedules(column)):
             limits = [cell for cell, text in zip(sample, folded) if not words.UNLIMITED.fullmatch(text)]
-        elif all(text == "x" or words.YES.fullmatch(text) or words.NO.fullmatch(text) for text in folded):
-            limits = sample if self._row_count > 1 or folded != ["1"] else []  # a row's number
+        elif all(map(_is_yes_or_no, folded)):
+            limits = [] if set(folded) == {"1"} and len(self.cells[column]) == self._row_count else sample  # a count
         else:
             limits = [cell for cell in sample if looks_like_time(cell) and (self.headings or not cell.isalpha())]
             limits = limits if 2 * len(limits) > len(sample) else []
-        if limits:
-            raise Unclear(f"{self.title(column)} has {limits[0][:40]!r}, which might limit who comes in. {HOW_TO_HEAD}")
+        self._refuse(column, limits)
         if self.roles[column] is Role.UNKNOWN and self.headings and self._likeness(column) == 2:
             self.doubts.append(f'{self.title(column)} is not taken for plates. If it has some, head it "Plate"')
         return Role.UNKNOWN if self.roles[column] is Role.UNKNOWN else Role.DETAIL

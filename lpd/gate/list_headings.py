@@ -25,7 +25,8 @@ class Role(Enum):
     BLOCKED = auto()  # "yes" blocks
     VERDICT = auto()  # "Allow or block": "yes" says nothing
     NOTE = auto()
-    DETAIL = auto()  # known to restrict nothing
+    DETAIL = auto()  # such as a flat or a permit, which restricts nothing unless its cells are dates, or yes and no
+    IRRELEVANT = auto()  # such as a date of birth
     OTHER_LIMIT = auto()  # known to restrict, in a way that lpd cannot follow
     UNKNOWN = auto()
 
@@ -36,9 +37,9 @@ LIMIT_ROLES = Role.FROM, Role.UNTIL, Role.DAYS, Role.HOURS, *VERDICT_ROLES
 
 # The first that is found in a heading decides: "Plate expiry" holds dates, and "Owner's phone" no names.
 _BY_WORD = [
-    (words.PAST_EVENT, Role.DETAIL),
-    (words.FROM, Role.FROM),
     (words.UNTIL, Role.UNTIL),
+    (words.IRRELEVANT, Role.IRRELEVANT),
+    (words.FROM, Role.FROM),
     (words.STATUS, Role.STATUS),
     (words.DAYS, Role.DAYS),
     (words.HOURS, Role.HOURS),
@@ -77,7 +78,8 @@ def role_of(heading: str) -> Role:
             return role
     role = next((role for vocabulary, role in _BY_WORD if vocabulary.search(text)), Role.UNKNOWN)
     is_day = role is Role.UNKNOWN and text.isalpha() and looks_like_time(text)
-    if is_day or (role is Role.STATUS and words.NEGATION.match(text)):
+    is_reversed = role in (Role.DAYS, Role.HOURS) and words.EXCEPTING.search(text)
+    if is_day or is_reversed or (role is Role.STATUS and words.NEGATION.match(text)):
         return Role.OTHER_LIMIT
     is_owner = (
         role in PLATE_ROLES and words.NAME.fullmatch(text.split()[-1]) and not words.PLATE.search(text.split()[-1])

@@ -37,7 +37,7 @@ def plates_in(cell: str) -> list[str]:
         text = _REMARK.sub("", _WRAPPING.sub("", unicodedata.normalize("NFKC", cell)))
         parts = [part.strip() for part in _BETWEEN_PLATES.split(text) if part.strip()]
         found = [_one_or_several(part) for part in parts]
-        if found and all(found) and (len(parts) == 1 or all(map(_stands_alone, parts))):
+        if found and all(found) and text[0] not in ",;" and (len(parts) == 1 or all(map(_stands_alone, parts))):
             return [plate for plates in found for plate in plates]
     raise Unclear(
         f"{cell[:40]!r} is not a plate of 3 to 12 Latin letters and digits. Write one like AB-123-CD, or several like "
@@ -75,7 +75,7 @@ def _one_or_several(text: str) -> list[str]:
     parts = [part.strip() for part in _BETWEEN_OR_WITHIN.split(text) if part.strip()]
     spaced = len(parts) == 1
     if spaced:
-        parts = [part for part in text.split() if plain_text(part)]
+        parts = [part for part in text.split() if part not in "-\u2013"]
     if len(parts) > 1:
         plates = [_spell(part) for part in parts]
         is_long = len("".join(plates)) > LONGEST_USUAL

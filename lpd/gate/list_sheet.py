@@ -51,24 +51,28 @@ class Sheet:
             return
         self.remarks += [(header.line if header else 0, doubt) for doubt in columns.doubts]
         for column, role in enumerate(columns.roles):
-            if role not in (Role.NOTE, Role.DETAIL, Role.UNKNOWN):
+            if role not in (Role.NOTE, Role.DETAIL, Role.IRRELEVANT, Role.UNKNOWN):
                 kind = "status" if role in VERDICT_ROLES else role.name.lower()
                 self.sources.setdefault(f"{kind}: {columns.title(column)}")
         for title in titles:
             if title.is_comment:
-                continue
-            if any(likeness(title.cell(column)) == 2 for column in reader.plates) and len(title.cells) > 1:
+                if not columns.having(*VERDICT_ROLES):
+                    self._read_comment(title)
+            elif any(likeness(title.cell(column)) == 2 for column in reader.plates) and len(title.cells) > 1:
                 self.remarks.append((title.line, "left out: it stands above the headings"))
                 self.entries += reader.entries(title, blocked=True) if barring_word(title) else []
             elif not columns.having(*VERDICT_ROLES) and not self._is_shut:  # or it may only explain that column
                 self._start_section(title, must_be_known=False)
         for index, row in enumerate(rows):
             if row.is_comment:
-                self._read_comment(row, rows[index + 1 : index + 2])
+                if index + 1 < len(rows) and not rows[index + 1].is_comment:  # or its rows are commented out too
+                    self._read_comment(row)
             elif not self._read_title(row, reader):
                 self._read_row(row, rows[index - 1] if index else header, reader)
 
     def _read_row(self, row: Row, above: Row | None, reader: RowReader) -> None:
+        if any(re.match(r"#\s*[^\W\d]", row.cell(column)) for column in reader.names):  # commented out there
+            return
         entries = reader.entries(row, self._is_shut)
         if self._is_open and row is self._last_row and entries and not entries[0].blocked:
             if self._was_longer or reader.may_be_cut(row, above):
@@ -79,11 +83,9 @@ class Sheet:
                 return
         self.entries += entries
 
-    def _read_comment(self, row: Row, below: list[Row]) -> None:
-        """One such as "# blocked cars", straight above a row, is a title."""
-        if len(row.cells) > 1 or not below or below[0].is_comment or below[0].follows_gap:
-            return
-        text = words.fold(row.cells[0])
+    def _read_comment(self, row: Row) -> None:
+        """One such as "# blocked cars" is a title."""
+        text = re.sub(r"\b(the|these|following|below|are|list|of)\b", "", words.fold(" ".join(row.cells))).strip()
         kinds = words.BARRING, words.ADMITTING, words.PEOPLE, words.VEHICLE, words.PLATE
         if text and words.consists_of(text, *kinds) and (barring_word(row) or row.follows_gap):
             self._start_section(row, must_be_known=False)

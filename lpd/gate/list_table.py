@@ -14,7 +14,7 @@ MOST_BYTES = 32 << 20
 MOST_LINES = 500_000
 MOST_CELLS = 256
 MOST_LINES_IN_A_ROW = 20
-_COMMENT = re.compile(r"\s*(#|//)[\s#/]*")
+_COMMENT = re.compile(r"\s*(#|//|-- )[\s#/]*")
 
 
 class Unclear(Exception):
@@ -56,7 +56,10 @@ def split_rows(lines: list[str]) -> list[Row]:
         cells = line.split(separator)
         if '"' in line and not _COMMENT.match(line):
             reader = csv.reader(
-                (part + "\n" for part in lines[start : start + MOST_LINES_IN_A_ROW]),
+                (
+                    re.sub(rf'" +(?=[{separator}]|$)', '"', part) + "\n"
+                    for part in lines[start : start + MOST_LINES_IN_A_ROW]
+                ),
                 delimiter=separator,
                 skipinitialspace=True,
                 strict=True,
@@ -71,7 +74,7 @@ def split_rows(lines: list[str]) -> list[Row]:
         if len(cells) > MOST_CELLS:
             cells, fault = cells[:MOST_CELLS], f"a row may have {MOST_CELLS} cells"
         if cells and not line.startswith("sep="):
-            if comment := _COMMENT.match(cells[0]):
+            if comment := _COMMENT.match(cells[0]) or re.match(";+ *", cells[0]):
                 cells[0] = cells[0][comment.end() :]
             rows.append(Row(start + 1, cells, width, follows_gap, bool(comment), fault))
         start, follows_gap = start + taken, not cells

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -40,7 +41,7 @@ _MONTHS = [_by_beginning(names, 3) for names in words.MONTHS]
 class Moment(NamedTuple):
     """A date, a time of day, or both."""
 
-    days: dict[str, date]  # for each order of its numbers that gives a date, such as "dmy"
+    days: dict[str, date]  # each way to read it, by a name such as "dmy"
     clock: time | None = None
 
 
@@ -81,7 +82,7 @@ def bound(cell: str, is_last: bool, order: str) -> tuple[datetime, str]:
     days, clock = moment(cell)
     readings = {days[order]} if order in days else set(days.values())
     day = min(min(readings) if is_last else max(readings), date.max - 2 * DAY)
-    doubt = f"{cell!r} could be in either order, and is read as {day}, the stricter. Write it like that"
+    doubt = f"{cell!r} could mean several days, and is read as {day}, the strictest. Write it like that"
     when = datetime.combine(day + DAY * (is_last and clock is None), clock or MIDNIGHT)
     return when, doubt if len(readings) > 1 else ""
 
@@ -197,6 +198,10 @@ def _dates(text: str) -> dict[str, date]:
     parts = re.findall(r"\d+|[^\d\s,./-]+", text)
     if len(parts) == 4 and any(parts[0] in days for days in _WEEKDAYS):
         del parts[0]
+    years = [part for part in parts if re.fullmatch(r"20\d\d", part)]
+    if len(parts) == 2 and years and (month := _dates(f"1.{parts[parts[0] in years]}.{years[0]}")):
+        first = month["dmy"]
+        return {"first": first, "last": first.replace(day=monthrange(first.year, first.month)[1])}
     if len(parts) != 3:
         return {}
     if len(parts[0]) == 4 and parts[0].isdigit():

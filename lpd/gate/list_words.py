@@ -25,7 +25,7 @@ def unaccented(text: str) -> str:
 
 
 def any_of(vocabulary: str) -> re.Pattern[str]:
-    """`*` is any letters, and `_` a space or none. An accent may be missing, unless its letter is a capital."""
+    """`*` is any letters, and `_` a space, a dash or nothing. An accent may be missing, except on a capital."""
     endings = defaultdict(list)  # grouping by the first letter makes a search ten times faster
     for word in vocabulary.split():
         endings[_letter(word[0])].append("".join(map(_letter, word[1:])))
@@ -34,7 +34,7 @@ def any_of(vocabulary: str) -> re.Pattern[str]:
 
 def _letter(letter: str) -> str:
     if letter.isascii():
-        return {"*": r"\w*", "_": " ?"}.get(letter, letter)
+        return {"*": r"\w*", "_": "[ -]?"}.get(letter, letter)
     if letter.isupper():
         return f"[{letter.lower()}{_LOST}]"
     bare = unaccented(letter).translate(_STROKED)
@@ -42,9 +42,10 @@ def _letter(letter: str) -> str:
 
 
 YES = any_of(
-    """yes y true 1 on ja j wahr waar oui vrai sí sim verdadero verdadeiro vero tak ano igen da evet kyllä да ναι 是"""
+    """yes y t true 1 on ja j wahr waar oui vrai sí sim verdadero verdadeiro vero tak ano igen da evet kyllä да ναι
+    是"""
 )
-NO = any_of("no n false 0 off nein falsch nee onwaar non faux não falso nie ne nem nu nej nei hayır ei нет ні όχι 否")
+NO = any_of("no n f false 0 off nein falsch nee onwaar non faux não falso nie ne nem nu nej nei hayır ei нет ні όχι 否")
 NOTHING = any_of(
     """n_a none nil null nan no_car no_vehicle no_plate kein keine keins ohne geen n_v_t aucun aucune néant ninguno
     ninguna nenhum nessuno nessuna brak ingen yok нет 无"""
@@ -62,10 +63,10 @@ UNLIMITED = any_of(
 # Of a vehicle that may come in.
 ADMITTING = any_of(
     """active activated allow allowed approved authorised authorized enabled granted ok okay permitted valid current
-    paid confirmed normal white white_list* allow_list* aktiv* erlaubt berechtigt freigegeben gültig bezahlt actief
-    toegestaan geldig actif actifs autorisé* valide activo* activa* autorizad* permitid* habilitad* vigente ativo*
-    ativa* liberad* attivo attiva abilitat* autorizzat* válido aktywn* activ aktif актив* разрешен* ενεργ* 正常
-    白名单"""
+    paid confirmed registered full_time part_time normal white white_list* allow_list* aktiv* erlaubt berechtigt
+    freigegeben gültig bezahlt actief toegestaan geldig actif actifs autorisé* valide activo* activa* autorizad*
+    permitid* habilitad* vigente ativo* ativa* liberad* attivo attiva abilitat* autorizzat* válido aktywn* activ
+    aktif актив* разрешен* ενεργ* 正常 白名单"""
 )
 PEOPLE = any_of(
     """resident* owner* tenant* staff employee* visitor* guest* member* family friend* contractor* supplier* deliver*
@@ -86,30 +87,31 @@ BARRING = any_of(
     unauthorized disallowed invalid void archived stolen sold scrapped evicted unpaid overdue deceased former lapsed
     resigned vacated moved_out moved_away has_left left_the left_on left_in leavers ex_tenant* ex_resident*
     ex_employee* ex_staff no_access no_entry no_longer not_allowed not_active not_valid not_approved not_authorised
-    not_authorized not_permitted not_paid not_admit not_open not_let not_allow keep_out on_hold gesperrt* sperre
-    sperrliste sperrung blockiert* schwarze_liste verboten hausverbot abgelaufen* inaktiv* deaktiviert* gekündigt*
-    ausgezogen* ausgeschieden* verkauft* gestohlen* ungültig* ehemalig* abgemeldet* gelöscht* nicht_mehr nicht_aktiv
-    nicht_erlaubt kein_zutritt keine_zufahrt kein_zugang geblokkeerd* zwarte_lijst verlopen inactief verhuisd
-    verkocht gestolen geweigerd opgezegd ingetrokken geen_toegang bloquÉ bloqués bloquée* liste_noire interdit*
-    inactif* expiré_le expirÉ expirée* révoqué* suspendu* résilié* refusé* désactivé* vendu vendue volÉ volée
-    déménagé* anciens bloquead* lista_negra prohibid* inactiv* vencid* caducad* suspendid* revocad* denegad*
-    cancelad* vendid* robad* moroso* de_baja no_autorizad* proibid* inativ* suspens roubad* expirad* inadimplente*
-    bloccat* lista_nera vietat* inattiv* scadut* sospes* revocat* vendut* rubat* disabilitat* zablokowan*
-    czarna_lista nieaktywn* sprzedan* zakaz blokován* zablokován* neaktivní tiltott letiltva blocat* interzis*
-    spärrad* blockerad* spærret blokeret sperret blokkert estetty engelli engellen* yasak* pasif kara_liste blokiran*
-    заблок* блокиров* чёрный_список чорний_список запрещ* заборон* неактив* продан продана αποκλεισ* ανενεργ* 黑名单
-    禁止* 停用"""
+    not_authorized not_permitted not_paid not_admit not_open not_let no_parking block_this fired dismissed not_allow
+    keep_out on_hold gesperrt* sperre sperrliste sperrung blockiert* schwarze_liste verboten hausverbot abgelaufen*
+    inaktiv* deaktiviert* gekündigt* ausgezogen* ausgeschieden* verkauft* gestohlen* ungültig* ehemalig* abgemeldet*
+    gelöscht* nicht_mehr nicht_aktiv nicht_erlaubt kein_zutritt keine_zufahrt kein_zugang geblokkeerd* zwarte_lijst
+    verlopen inactief verhuisd verkocht gestolen geweigerd opgezegd ingetrokken geen_toegang bloquÉ bloqués bloquée*
+    liste_noire interdit* inactif* expiré_le expirÉ expirée* révoqué* suspendu* résilié* refusé* désactivé* vendu
+    vendue volÉ volée déménagé* anciens bloquead* lista_negra prohibid* inactiv* vencid* caducad* suspendid* revocad*
+    denegad* cancelad* vendid* robad* moroso* de_baja no_autorizad* proibid* inativ* suspens roubad* expirad*
+    inadimplente* bloccat* lista_nera vietat* inattiv* scadut* sospes* revocat* vendut* rubat* disabilitat*
+    zablokowan* czarna_lista nieaktywn* sprzedan* zakaz blokován* zablokován* neaktivní tiltott letiltva blocat*
+    interzis* spärrad* blockerad* spærret blokeret sperret blokkert estetty engelli engellen* yasak* pasif kara_liste
+    blokiran* заблок* блокиров* чёрный_список чорний_список запрещ* заборон* неактив* продан продана αποκλεισ*
+    ανενεργ* 黑名单 禁止* 停用"""
 )
 # These do so only as a whole cell: "Block B" is an address, and "disabled driver" is no ban.
 REFUSING = any_of(
-    """block ban deny disabled disable stop stopped left gone ended pending old ex baja bloque pendiente pendente"""
+    """block ban deny moved old_car old_plate replaced disabled disable stop stopped left gone ended pending old ex
+    baja bloque pendiente pendente"""
 )
 # In a note, these may set a limit that lpd cannot follow.
 LIMITING = any_of(
-    """until till til thru expir* ends ending only except unless temporary valid_to valid_from starts starting do_not
-    don_t dont never pending awaiting weekday* weekend* nur außer ausser befristet gültig werktag* wochenend* alleen
-    behalve tijdelijk jusqu* seulement uniquement sauf hasta sólo solamente excepto vence até somente apenas fino
-    tylko только"""
+    """until till til thru exp ended nights valid expir* ends ending only except unless temporary starts starting
+    do_not don_t dont never pending awaiting weekday* weekend* nur außer ausser befristet gültig werktag* wochenend*
+    alleen behalve tijdelijk jusqu* seulement uniquement sauf hasta sólo solamente excepto vence até somente apenas
+    fino tylko только"""
 )
 BEFORE_A_DATE = any_of(
     """from to until till after before left ab bis vom tot t_m vanaf van du au dès partir desde dal al od do до с по"""
@@ -125,15 +127,15 @@ PLATE = any_of(
 )
 REGISTRATION = any_of("registration* reg regs rego regno matrícula* matricule patente* dominio rz")
 VEHICLE = any_of(
-    """car cars vehicle* auto autos van truck trailer motorbike motorcycle licence license tag text number nummer
+    """car cars vehicle* auto autos van truck trailer motorbike* motorcycle* licence license tag text number nummer
     número kfz pkw *fahrzeug* *wagen voertuig* véhicule* voiture* vehículo* coche* carro* veículo* veicol* pojazd*
     samochód bil номер* авто* машина"""
 )
 ANOTHER = any_of("second 2nd third 3rd other additional extra spare zweit* weitere* tweede deuxième autre segund* otro")
 ABOUT_A_PLATE = any_of(
-    """old previous prior alt alte* altes oud oude ancien* anterior* antig* vecchi* precedent* stary стар* colour
-    color *farbe kleur couleur cor colore make model* brand marke merk marque marca state province region country
-    land pays país image photo picture score confidence count issuer"""
+    """old previous prior replaced alt alte* altes oud oude ancien* anterior* antig* vecchi* precedent* stary стар*
+    colour color *farbe kleur couleur cor colore make model* brand marke merk marque marca state province region
+    country land pays país image photo picture score confidence count issuer"""
 )
 KIND = any_of("type typ tipo kind category class")
 VEHICLE_ID = any_of("vehicle_id car_id")
@@ -148,18 +150,18 @@ NOTE = any_of(
     """note* comment* remark* info* description memo reason notiz* bemerkung* anmerkung* kommentar* hinweis*
     opmerking* notitie* remarque* observa* obs nota* coment* uwagi poznámk* megjegyzés примечан* коммент* 备注"""
 )
-PAST_EVENT = any_of(
-    """added created updated modified changed edited entered issued issue registered joined since seen last_visit
-    last_access last_entry last_used timestamp birth* born dob registration_date date_of_registration erstellt*
-    angelegt* geändert* eingetragen* geburt* seit toegevoegd aangemaakt gewijzigd geboorte* sinds ajout* créé*
-    création modifié* naissance depuis creado creación nacimiento cadastro nascimento nascita dodan* добавлен*
-    создан* рождения"""
+IRRELEVANT = any_of(
+    """ev electric disabled_badge blue_badge added created updated modified changed edited entered issued issue
+    registered joined since seen last_visit last_access last_entry last_used timestamp birth* born dob
+    registration_date date_of_registration erstellt* angelegt* geändert* eingetragen* geburt* seit toegevoegd
+    aangemaakt gewijzigd geboorte* sinds ajout* créé* création modifié* naissance depuis creado creación nacimiento
+    cadastro nascimento nascita dodan* добавлен* создан* рождения"""
 )
 DETAIL = any_of(
     """id no nr n phone* telephone tel mobile cell contact e_mail mail address apt room suite lot plot space spot bay
-    stall parking postcode zip city company department dept year vin card badge fob rfid pin code permit sticker ev
-    electric telefon* handy wohnung whg adresse stellplatz firma abteilung telefoon* adres huisnummer bedrijf
-    téléphone portable appartement société teléfono móvil dirección piso plaza vivienda empresa dni telefone celular
+    stall parking postcode zip city company department dept year vin card badge fob rfid pin code permit sticker
+    telefon* handy wohnung whg adresse stellplatz firma abteilung telefoon* adres huisnummer bedrijf téléphone
+    portable appartement société teléfono móvil dirección piso plaza vivienda empresa dni telefone celular
     apartamento apto vaga cpf indirizzo interno lokal телефон* квартир* кв адрес 电话* driving_licen* driver_s_licen*
     driver_licen* drivers_licen*"""
 )
@@ -195,10 +197,13 @@ HOURS = any_of(
     horas orari* godziny tider часы время график"""
 )
 OTHER_LIMIT = any_of(
-    """restrict* max* weekend* zeitraum condition* limit* quota remaining credit* uses gate gates door doors barrier*
-    entrance* validity period einschränkung* beschränkung* tor schranke beperking* restricci* restriç* ограничен*"""
+    """restrict* max* weekend* zeitraum condition* limit* quota remaining entries visits balance credit* uses gate
+    gates door doors barrier* entrance* validity period einschränkung* beschränkung* tor schranke beperking*
+    restricci* restriç* ограничен*"""
 )
 NEGATION = any_of("no not non without nicht kein* ohne geen niet pas sans sin sem não nie не")
+
+EXCEPTING = any_of("not no off closed exclu* except* away absent absence außer ausgenommen nicht niet sauf excepto")
 
 WEEKDAYS = [
     unaccented(names).split()
@@ -217,7 +222,7 @@ WEEKDAYS = [
     )
 ]
 WORKDAYS = any_of(
-    """week_days weekday work_days working_days business_days werktags wochentags werkdagen laborables будни"""
+    """week_days weekday m_f work_days working_days business_days werktags wochentags werkdagen laborables будни"""
 )
 WEEKEND = any_of("week_end week_ends wochenende* fin_de_semana fines_de_semana fim_de_semana выходные")
 THROUGH = any_of("to through thru till until bis tot t_m à au al até do")
