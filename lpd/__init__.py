@@ -7,6 +7,7 @@ from .crops import crop
 from .detect import detect
 from .detector import Detector
 from .errors import Error, FrameError, LabelError, ModelError, OptionError, OutOfMemoryError, PictureError, VideoError
+from .located import read
 from .plates import Plate
 from .tracker import Event, Tracker
 from .turning import turn
@@ -32,6 +33,7 @@ __all__ = [
     "Zone",
     "crop",
     "detect",
+    "read",
     "turn",
     "watch",
 ]

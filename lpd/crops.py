@@ -29,14 +29,19 @@ def crop(
     The frame is given as to `Detector.detect`. `plate` may also be four corners, clockwise from the top left.
     `size` is the crop's width and height, by default those of the plate in the frame.
     """
+    corners = ffi.new("lpd_point[4]", corners_of(plate).tolist())
+    image, _owner = image_view(frame, format, width, height, stride)
+    return straighten(image, corners, size)
+
+
+def corners_of(plate: object) -> np.ndarray:
     try:
         points = np.array(getattr(plate, "corners", plate), float)
     except (TypeError, ValueError):
         points = np.empty(0)
     if points.shape != (4, 2) or not (np.abs(points) < 2**31).all():
-        raise OptionError(f"a crop takes an lpd.Plate or four (x, y) corners, not {plate!r}")
-    image, _owner = image_view(frame, format, width, height, stride)
-    return straighten(image, ffi.new("lpd_point[4]", points.tolist()), size)
+        raise OptionError(f"a plate is an lpd.Plate or four (x, y) corners, not {plate!r}")
+    return points
 
 
 def straighten(image: Any, corners: Any, size: tuple[int, int] | None = None) -> np.ndarray:

@@ -9,8 +9,7 @@
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
 void lpd_text_look_doubt(lpd_text_look *look, float doubt) {
-    float trust = sigmoid(-doubt);
-    look->doubt = doubt, look->weight = max_float(trust * trust, LEAST_WEIGHT);
+    look->doubt = doubt, look->weight = max_float(sigmoid(-doubt), LEAST_WEIGHT);
 }
 
 void lpd_evidence_add(lpd_evidence *evidence, const lpd_text_look *look, float fading) {

@@ -7,12 +7,14 @@
 
 /* An entry must be this much likelier than the next best one and a stranger together. */
 #define LEAST_ODDS 10.0f
-/* What speaks for a stranger, beside the looks: that one's plate is nearly a listed one, and
- * by how much a crowded list adds to that. */
-#define NEAR_STRANGER 1e-3f
+/* The odds of a stranger, before any look: one whose plate is nearly this entry's; what a crowded
+ * list adds; and how many times more if the looks see more characters than the entry has, since
+ * the reader misses one more often than it knows. */
+#define NEAR_STRANGER 3e-4f
 #define CROWDED_STRANGER 2.0f
+#define LONGER_STRANGER 20.0f
 /* An entry that no look gives this probability can neither match nor stand in another's way. */
-#define LEAST_PROBABILITY 1e-3f
+#define LEAST_PROBABILITY 5e-4f
 
 typedef struct {
     int32_t place; /* among the sorted entries; -1 for none */
@@ -70,6 +72,18 @@ static void walk(search *s, const lpd_spelling *spelling, int32_t first, int32_t
     }
 }
 
+static float stranger_odds(const search *s, size_t length) {
+    float longer = 0;
+    for (int32_t i = 0; i < s->count; i++) {
+        char seen[LPD_MAX_TEXT + 1];
+        lpd_ctc_best(&s->looks[i].ctc, seen);
+        longer += strlen(seen) > length ? s->looks[i].weight : 0;
+    }
+    longer /= lpd_evidence_weight(s->looks, s->count);
+    return NEAR_STRANGER * (1 + LONGER_STRANGER * longer) +
+           CROWDED_STRANGER * s->list->crowding[length];
+}
+
 void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count, float caution,
                lpd_text *text) {
     search s = {list, looks, count, NULL, {-1, -INFINITY}, {-1, -INFINITY}};
@@ -80,12 +94,11 @@ void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count, 
     }
     if (s.best.place < 0)
         return;
-    const char *listed = list->sorted[s.best.place]->text;
     float chance = expf(s.best.evidence);
-    float stranger = NEAR_STRANGER + CROWDED_STRANGER * list->crowding[strlen(listed)];
+    float stranger = stranger_odds(&s, strlen(list->sorted[s.best.place]->text));
     float rivals = expf(s.next.evidence) + stranger * (1 - chance);
     float wary = chance * expf(-caution / lpd_evidence_weight(looks, count));
-    if (chance < LEAST_ODDS * rivals || wary < LEAST_ODDS * NEAR_STRANGER)
+    if (chance < LEAST_ODDS * rivals || wary < LEAST_ODDS * stranger * (1 - wary))
         return;
     text->standing = lpd_list_standing(list, s.best.place, &text->entry);
     text->score = chance / (chance + rivals);

@@ -1,4 +1,4 @@
-"""How passages are read: val/ pictures with one plate, whose text is known, wait and recede through H.264.
+"""How passages are read and admitted: val/ pictures with one plate, whose text is known, wait and recede through H.264.
 
 LPD_DATA=... python tests/bench/reading_passages.py
 """
@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from figures import admission
 from PIL import Image
 from scenes import DATA
 
@@ -35,10 +36,17 @@ def staged(picture):
 
 pictures = [picture for folder in sorted(DATA.glob("val/*")) for picture in read_folder(folder)]
 pictures = [picture for picture in pictures if len(picture.labels) == 1 and picture.labels[0].text]
-detector, outcomes = lpd.Detector(read=True), Counter()
+texts, options = [text_key(picture.labels[0].text) for picture in pictures], {"crf": "26", "preset": "veryfast"}
 with tempfile.TemporaryDirectory() as folder:
-    for picture in pictures:
-        path = clips.write(Path(folder, "passage.mp4"), staged(picture), options={"crf": "26", "preset": "veryfast"})
-        texts = {text_key(event.plate.text) for event in lpd.watch(path, detector) if event.kind == "read"}
-        outcomes["unread" if not texts else "right" if texts == {text_key(picture.labels[0].text)} else "wrong"] += 1
-print(len(pictures), "passages:", dict(outcomes))
+    paths = [clips.write(Path(folder, f"{n}.mp4"), staged(each), options=options) for n, each in enumerate(pictures)]
+
+    def reads(detector):
+        return [[event.plate for event in lpd.watch(path, detector) if event.kind == "read"] for path in paths]
+
+    def names_for(listing):
+        return [{plate.known for plate in plates if plate.known} for plates in reads(lpd.Detector(allow=listing))]
+
+    found = [{text_key(plate.text) for plate in plates} for plates in reads(lpd.Detector(read=True))]
+    outcomes = Counter("right" if each == {text} else "wrong" if each else "unread" for each, text in zip(found, texts))
+    print(len(pictures), "passages:", dict(outcomes))
+    print(*(f"{name} {share:.2%}" for name, share in admission(texts, names_for).items()), sep=", ")

@@ -1,11 +1,15 @@
-"""A passage's text is voted over its views, and tells vehicles apart."""
+"""A passage's text is summed over its views, and tells vehicles apart."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from text.signs import car, one_row
 
 import lpd
+from lpd.listing import Entry, Listing
+from lpd.plates import ReadPlate
 from lpd.train.render import draw_road
 
 FIRST, SECOND = "AB 123 CE", "XK 447 TZ"
@@ -16,8 +20,8 @@ def driving(text, start=200, count=8, **options):
     return [car(one_row(text), start + 4 * step, **options)[0] for step in range(count)]
 
 
-def events_of(frames, **options):
-    tracker = lpd.Tracker(lpd.Detector(read=True), **options)
+def events_of(frames, detector=None, **options):
+    tracker = lpd.Tracker(detector or lpd.Detector(read=True), **options)
     return [e for number, frame in enumerate(frames) for e in tracker.update(frame, number / 10)] + tracker.finish()
 
 
@@ -38,7 +42,7 @@ def test_a_plate_that_cannot_be_read_still_has_its_passage():
     assert story(events_of([cut] * 10)) == [("leave", None)]
 
 
-def test_one_odd_view_is_outvoted():
+def test_one_odd_view_is_outweighed():
     frames = driving(FIRST, count=12)
     frames[0] = driving("AB 723 CE", count=1)[0]
     assert story(events_of(frames)) == [("read", "AB123CE"), ("leave", "AB123CE")]
@@ -53,6 +57,61 @@ def test_another_text_in_the_same_spot_is_another_passage():
 def test_the_same_text_far_away_is_the_same_passage():
     frames = driving(FIRST, 90, size=44) + [EMPTY] * 5 + driving(FIRST, 330, size=70, seed=1)
     assert story(events_of(frames)) == [("read", "AB123CE"), ("leave", "AB123CE")]
+
+
+def listing(*plates):
+    return Listing([Entry(plate.lower(), (plate,)) for plate in plates])
+
+
+def told(texts, *listed):
+    """The reads of a plate that creeps forward and shows these texts, as frame, text and name; and its last text."""
+    tracker, reads = lpd.Tracker(lpd.Detector(allow=listing(*listed))), []
+    for number, text in enumerate(texts):
+        picture, corners = car(one_row(FIRST)._replace(texts=()), 150 + 3 * number)
+        plate = ReadPlate((*corners[0], *(corners[2] - corners[0])), corners.tolist(), 0, 1)
+        plate.text = text
+        events = tracker.update(picture, number / 2, plates=[plate])
+        reads += [(number, event.plate.text, event.known) for event in events if event.kind == "read"]
+    return reads, tracker.finish()[0].plate.text
+
+
+def test_a_read_takes_two_views_but_a_last_text_only_one():
+    assert told(["AB123CE", None, None, None]) == ([], "AB123CE")
+    assert told(["AB123CE", None, None, None], "AB123CE") == ([], "AB123CE")
+    assert told(["AB123CE", None, None, "AB123CE"]) == ([(3, "AB123CE", None)], "AB123CE")
+
+
+def test_views_that_disagree_give_no_text():
+    assert told(["AB123CE", "AB128CE"] * 6) == ([], None)
+
+
+def test_a_wrong_read_is_undone_and_a_passage_is_known_once():
+    reads, last = told(["AB12"] * 12 + ["AB123CE"] * 12 + ["AB128CE"] * 12, "AB123CE", "AB128CE")
+    assert [read[1:] for read in reads] == [("AB12", None), ("AB123CE", "ab123ce"), ("AB128CE", None)]
+    assert last == "AB128CE"
+
+
+def test_a_plate_that_stands_half_covered_is_admitted_once_it_is_clear():
+    clear = driving(FIRST, count=1)[0]
+    covered = clear.copy()
+    covered[:, 222:] = 60
+    events = events_of([covered] * 15 + [clear] * 60, lpd.Detector(allow=listing("AB123CE")))
+    assert [event.known for event in events if event.known] == ["ab123ce"]
+
+
+def test_a_changed_list_applies_to_a_vehicle_that_waits():
+    before, after, frame = listing("XK447TZ"), listing("AB123CE"), driving(FIRST, count=1)[0]
+    allowed = SimpleNamespace(current=lambda: before)
+    tracker = lpd.Tracker(lpd.Detector(allow=allowed))
+    assert not any(event.known for number in range(100) for event in tracker.update(frame, number / 10))
+    allowed.current = lambda: after
+    assert [(event.kind, event.known) for event in tracker.update(frame, 10)] == [("read", "ab123ce")]
+    assert not any(event.known for event in tracker.update(frame, 10.1) + tracker.finish())
+
+
+@pytest.mark.parametrize(("listed", "expected"), [("AB123CE", ["enter", "read", "leave"]), ("XK447TZ", [])])
+def test_weak_boxes_are_a_passage_if_they_match(listed, expected):
+    assert [e.kind for e in events_of(driving(FIRST), lpd.Detector(threshold=1, allow=listing(listed)))] == expected
 
 
 def test_the_command_names_a_known_plate_once(python, tmp_path):

@@ -14,10 +14,8 @@ from text.signs import car, one_row
 import lpd
 from lpd._native import ffi, lib
 from lpd.evaluate import evaluate
-from lpd.frames import image_view
 from lpd.labels import read_folder
 from lpd.model import read_model
-from lpd.reading import Reader
 from lpd.train.render.styles import BLACK, WHITE, Text
 
 TWO_ROWS = one_row("")._replace(
@@ -49,9 +47,8 @@ def changed(at, field):
 
 
 def read_at(picture, corners, model="reader"):
-    image, _owner = image_view(np.ascontiguousarray(picture), None, None, None, None)
     plate = lpd.Plate((0, 0, 1, 1), tuple(map(tuple, np.asarray(corners).tolist())), 0, 1)
-    return Reader(model).read(image, [plate])[0]
+    return lpd.read(picture, plate, model=model)
 
 
 @pytest.mark.parametrize(
@@ -101,10 +98,23 @@ def test_blurred_blank_cut_and_absent_plates_give_no_text():
         assert read_at(picture, corners - (0, shift)).text is None
 
 
-def test_a_picture_cropped_to_its_plate_is_read():
-    picture, corners = car(one_row("AB 123 CE"))
-    (left, top), (right, bottom) = corners[[0, 2]].round().astype(int)
-    assert read_at(picture[top:bottom, left:right], corners - (left, top)).text == "AB123CE"
+@pytest.mark.parametrize("margin", [-1, 0, 3, 10, 20])
+@pytest.mark.parametrize(("style", "text"), [(one_row("AB 123 CE"), "AB123CE"), (TWO_ROWS, "KT472953")])
+def test_a_picture_that_is_only_a_plate_is_read(style, text, margin):
+    picture, corners = car(style)
+    (left, top), (right, bottom) = corners[[0, 2]].round().astype(int) + np.array([[-margin], [margin]])
+    assert lpd.read(picture[top:bottom, left:right]).text == text
+
+
+def test_a_located_plate_is_read_from_a_plate_its_corners_or_its_box(detector):
+    picture = car(one_row("AB 123 CE"))[0]
+    (plate,) = detector.detect(picture)
+    assert {lpd.read(picture, each).text for each in (plate, plate.corners, plate.box)} == {"AB123CE"}
+    assert lpd.read(picture, plate) == plate
+    assert lpd.read(picture, plate.box).box == pytest.approx(plate.box)
+    assert lpd.read(picture[:100, :300]).text is None
+    with pytest.raises(lpd.OptionError, match="four"):
+        lpd.read(picture, (1, 2, 3))
 
 
 @pytest.mark.parametrize("value", [0, -1e30, 1e30, np.inf, np.nan])

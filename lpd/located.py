@@ -1,0 +1,61 @@
+"""`lpd.read`: the text of a plate that is already located, or of a picture that is only a plate."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .crops import corners_of
+from .detector import Detector
+from .frames import image_view
+from .model import READER, ModelSource
+from .plates import Plate
+from .reading import Reader
+
+if TYPE_CHECKING:
+    from .listing import Allowed
+
+_LEAST_SHARE = 0.2  # of the area of a picture that is only a plate, for the plate in it
+_shipped_reader, _shipped_detector = cache(Reader), cache(Detector)
+
+
+def read(
+    picture: object,
+    plate: Plate | Sequence[float] | Sequence[Sequence[float]] | None = None,
+    format: str | None = None,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    stride: int | None = None,
+    model: ModelSource = READER,
+    allow: Allowed | None = None,
+) -> Plate:
+    """The plate with its `text`, which is None if the reader is not sure.
+
+    The picture is given as to `Detector.detect`. `plate` may also be four corners, clockwise from the top left, or
+    a box. Without it, the picture is taken to be one plate, cut out tightly or loosely.
+    """
+    image, _owner = image_view(picture, format, width, height, stride)
+    reader = (_shipped_reader if model == READER and allow is None else Reader)(model, allow)
+    if plate is not None:
+        return reader.read(image, [plate if isinstance(plate, Plate) else _plate_of(plate)])[0]
+    # A loose or slanting crop is read better through the plate's own outline, where that can be found.
+    least = _LEAST_SHARE * image.width * image.height
+    found = [each for each in _shipped_detector()._locate(image) if each.box[2] * each.box[3] >= least]
+    outlines = [*found[:1], _plate_of((0, 0, image.width, image.height))]
+    return max(reader.read(image, outlines), key=lambda each: each.text_score)
+
+
+def _plate_of(outline: Any) -> Plate:
+    with suppress(TypeError, ValueError):
+        x, y, width, height = map(float, outline)
+        outline = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
+    corners = corners_of(outline)
+    (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
+    run, rise = corners[1] + corners[2] - corners[0] - corners[3]
+    points = tuple(map(tuple, corners.tolist()))
+    return Plate((left, top, right - left, bottom - top), points, float(np.degrees(np.arctan2(rise, run))), 1.0)
