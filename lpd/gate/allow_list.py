@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from ..errors import OptionError
 from ..listing import Entry, Listing
-from .list_plates import plates_in, plates_named
-from .list_rows import barring_word
-from .list_sheet import Sheet
-from .list_table import Row, Unclear, read_lines, split_rows
+from .list_file.plates import plates_in, plates_named
+from .list_file.rows import barring_word
+from .list_file.sheet import Sheet
+from .list_file.table import Row, Unclear, read_lines, split_rows
 
 SETTLING_SECONDS = 2.0  # a file that has stood still for this long is no longer being written
 MOST_REMARKS = 20

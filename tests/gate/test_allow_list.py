@@ -12,7 +12,7 @@ import pytest
 import lpd
 from lpd.gate import allow_list
 from lpd.gate.allow_list import AllowList
-from lpd.gate.list_times import periods
+from lpd.gate.list_file.times import periods
 
 P, Q, R = "AB123CD", "XK447TZ", "LM905RS"
 NOW = datetime(2027, 3, 10, 12)  # a Wednesday

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
-from ..listing import Entry
-from . import list_words as words
-from .list_columns import HOW_TO_HEAD, Columns
-from .list_headings import Role
-from .list_limits import Limits, MightBlock
-from .list_plates import likeness, plates_in, plates_named, remarks_in
-from .list_table import Row, Unclear
-from .list_times import looks_like_time, mentions_time
+from ...listing import Entry
+from . import words
+from .columns import HOW_TO_HEAD, Columns
+from .headings import Role
+from .limits import Limits, MightBlock
+from .plates import likeness, plates_in, plates_named, remarks_in
+from .table import Row, Unclear
+from .times import looks_like_time, mentions_time
 
 _NOT_JUST_A_NAME = re.compile(r"\d[./:-]\d|[a-z]-[A-Z]|(?i:until|only|week|\bdeny|disabled)")
 

@@ -10,8 +10,8 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple, Optional
 
-from . import list_words as words
-from .list_table import Unclear
+from . import words
+from .table import Unclear
 
 Days = Optional[frozenset[int]]
 Hours = Optional[tuple[time, time]]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from ..listing import Entry
-from ..reading import text_key
-from . import list_words as words
-from .list_columns import Columns, header_score
-from .list_headings import PLATE_ROLES, VERDICT_ROLES, Role, role_of
-from .list_plates import likeness
-from .list_rows import Findings, RowReader, barring_word, might_limit
-from .list_table import Row, Unclear, split_rows
+from ...listing import Entry
+from ...reading import text_key
+from . import words
+from .columns import Columns, header_score
+from .headings import PLATE_ROLES, VERDICT_ROLES, Role, role_of
+from .plates import likeness
+from .rows import Findings, RowReader, barring_word, might_limit
+from .table import Row, Unclear, split_rows
 
 MOST_TITLE_ROWS = 20
 MOST_TABLES = 1000

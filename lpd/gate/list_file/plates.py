@@ -6,9 +6,9 @@ import re
 import unicodedata
 from functools import cache
 
-from ..reading import plain_text
-from . import list_words as words
-from .list_table import Unclear
+from ...reading import plain_text
+from . import words
+from .table import Unclear
 
 LONGEST_CELL = 300
 LONGEST_USUAL = 10  # more characters than this are likelier two plates than one

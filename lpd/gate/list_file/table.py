@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import OptionError
+from ...errors import OptionError
 
 MOST_BYTES = 32 << 20
 MOST_LINES = 500_000

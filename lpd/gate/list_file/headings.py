@@ -6,8 +6,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from . import list_words as words
-from .list_times import looks_like_time
+from . import words
+from .times import looks_like_time
 
 LONGEST_HEADING = 80
 

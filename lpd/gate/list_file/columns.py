@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from . import list_words as words
-from .list_headings import PLATE_ROLES, Role, is_numbered, role_of
-from .list_plates import likeness
-from .list_table import Row, Unclear
-from .list_times import is_schedule, looks_like_time
+from . import words
+from .headings import PLATE_ROLES, Role, is_numbered, role_of
+from .plates import likeness
+from .table import Row, Unclear
+from .times import is_schedule, looks_like_time
 
 SAMPLE = 200  # cells of a column that show its kind
 HOW_TO_HEAD = 'Head it "From", "Until", "Days", "Hours", "Active" or "Blocked", or "Info" if it sets no limit'

@@ -6,11 +6,11 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
-from . import list_words as words
-from .list_columns import Columns
-from .list_headings import LIMIT_ROLES, VERDICT_ROLES, Role
-from .list_table import Row, Unclear
-from .list_times import DAY, Days, Hours, Period, bound, is_unlimited, moment, order_of, periods, schedule
+from . import words
+from .columns import Columns
+from .headings import LIMIT_ROLES, VERDICT_ROLES, Role
+from .table import Row, Unclear
+from .times import DAY, Days, Hours, Period, bound, is_unlimited, moment, order_of, periods, schedule
 
 
 class MightBlock(Unclear):
