@@ -5,7 +5,7 @@
 # make lib      static and shared C libraries, and the C example
 # make install  those, the header, the models and pkg-config files, under DESTDIR and PREFIX
 # make cross    the libraries for 64-bit and 32-bit ARM and 32-bit x86, in build/TARGET
-# make check-mcu  runs the core on an emulated Cortex-M55 and M7, and prints what it costs
+# make check-mcu  runs the example firmware on an emulated Cortex-M55 and M7, and prints what it costs
 # make fuzz     fuzzes the readers and the core, each for FUZZ_SECONDS
 # make figures  measures the two papers' methods; needs LPD_DATA
 # make bench    times every stage, model, format and interface
@@ -41,7 +41,7 @@ CC_aarch64-clang := clang --target=aarch64-linux-gnu
 VARIANTS := variant-armv6-gcc variant-armv6-clang variant-aarch64-clang
 PROGRAMS := $(addprefix $(BUILD)/programs/,c/kernels c/guard_pages bench/repeat)
 SIMDE_PROGRAMS := $(addprefix $(BUILD)/simde/programs/,c/kernels c/guard_pages bench/repeat)
-FUZZERS := fuzz-model fuzz-frame fuzz-labels fuzz-lists
+FUZZERS := fuzz-model fuzz-plan fuzz-frame fuzz-labels fuzz-lists
 # Without contraction, every processor and compiler rounds alike.
 CORE_FLAGS := -std=c99 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Icsrc -pedantic -Wall -Wextra
 CHECK_FLAGS := -O2 -g -Werror -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -168,7 +168,7 @@ $(C_CHECKS): $(BUILD)/checks/%: tests/c/%.c $(wildcard tests/c/*.h) $(CHECK_OBJE
 	@mkdir -p $(@D)
 	$(CC) $(CORE_FLAGS) $(CHECK_FLAGS) $< $(CHECK_OBJECTS) $(WRAP) -lm -o $@
 
-$(BUILD)/checks/allocation: WRAP := -Wl,--wrap=calloc
+$(BUILD)/checks/allocation $(BUILD)/checks/plan: WRAP := -Wl,--wrap=calloc
 
 $(PROGRAMS): $(BUILD)/programs/%: tests/%.c $(wildcard tests/c/*.h) $(BUILD)/liblpd.a
 	@mkdir -p $(@D)
@@ -202,8 +202,11 @@ $(BUILD)/lpd_models.h: $(MODELS)
 # Microcontrollers. Each program is built for the host too, to compare with.
 
 MCUS := cortex-m55 cortex-m7
-MCU_CFLAGS := -O3 -Werror -ffunction-sections -fdata-sections
-MCU_PROGRAMS := $(addprefix $(BUILD)/mcu/,kernels stages)
+MCU_CFLAGS := -O3 -Werror -DLPD_NO_HEAP -ffunction-sections -fdata-sections
+MCU_PROGRAMS := $(addprefix $(BUILD)/mcu/,kernels stages firmware metered)
+FIRMWARE := $(addprefix examples/firmware/,main.c wiegand.c files_board.c)
+# A host's block holds a copy of the weights.
+FIRMWARE_FLAGS ?= $(if $(START),,-DBLOCK_KILOBYTES=2000)
 .PHONY: check-mcu mcu-programs $(MCUS)
 
 check-mcu: $(MCUS) mcu-programs $(VENV)/lpd.done $(VENV)/test.done
@@ -218,10 +221,14 @@ mcu-programs: $(MCU_PROGRAMS)
 
 $(BUILD)/mcu/kernels: tests/c/kernels.c
 $(BUILD)/mcu/stages: tests/mcu/stages.c
-$(MCU_PROGRAMS): $(START) $(wildcard tests/*/*.h examples/firmware/*.ld) $(BUILD)/lpd_models.h $(BUILD)/liblpd.a \
+$(BUILD)/mcu/firmware: $(FIRMWARE) examples/firmware/residents.c
+$(BUILD)/mcu/metered: $(FIRMWARE) tests/mcu/metered.c
+$(BUILD)/mcu/metered: WRAP := -Wl,--wrap=board_next_frame,--wrap=lpd_tracker_update,--wrap=lpd_gate_update
+$(MCU_PROGRAMS): $(START) $(wildcard tests/*/*.h examples/firmware/*.h examples/firmware/*.ld) $(BUILD)/lpd_models.h $(BUILD)/liblpd.a \
 		$(BUILD)/liblpd-models.a
 	@mkdir -p $(@D)
-	$(CC) $(CORE_FLAGS) -Itests/c -I$(BUILD) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) -lm -o $@
+	$(CC) $(CORE_FLAGS) -Itests/c -Iexamples/firmware -I$(BUILD) $(CFLAGS) $(FIRMWARE_FLAGS) $(LDFLAGS) $(WRAP) \
+		$(filter %.c,$^) $(filter %.a,$^) -lm -o $@
 
 # Installing. The folders reach the shell as variables, so their names may hold spaces and quotes.
 
@@ -276,10 +283,16 @@ $(FUZZ_OBJECTS): $(BUILD)/fuzz/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
 	clang $(CORE_FLAGS) $(CHECK_FLAGS) $(if $(findstring simd,$<),,-fsanitize=fuzzer-no-link) -c $< -o $@
 
-fuzz-model fuzz-frame: fuzz-%: tests/fuzz/%.c $(FUZZ_OBJECTS)
-	clang $(CORE_FLAGS) $(CHECK_FLAGS) -Itests/c -fsanitize=fuzzer $^ -lm -o $(BUILD)/fuzz/$*
+# Weights stay in place only in a build without the host's vector code.
+IN_PLACE := csrc/ml/filters csrc/simd/dispatch csrc/simd/scalar
+fuzz-plan: $(IN_PLACE:%=%.c) $(filter-out $(IN_PLACE:%=$(BUILD)/fuzz/%.o),$(FUZZ_OBJECTS))
+fuzz-plan: VARIANT := -DLPD_SCALAR_ONLY
+fuzz-model fuzz-frame: $(FUZZ_OBJECTS)
+
+fuzz-model fuzz-plan fuzz-frame: fuzz-%: tests/fuzz/%.c
+	clang $(CORE_FLAGS) $(CHECK_FLAGS) $(VARIANT) -Itests/c -fsanitize=fuzzer $^ -lm -o $(BUILD)/fuzz/$*
 	mkdir -p $(BUILD)/fuzz/$*.corpus
-	$(BUILD)/fuzz/$* $(FUZZ_RUN) $(if $(filter model,$*),tests/models,-max_len=64 -len_control=0)
+	$(BUILD)/fuzz/$* $(FUZZ_RUN) $(if $(filter model plan,$*),tests/models,-max_len=64 -len_control=0)
 
 fuzz-labels fuzz-lists: fuzz-%: $(VENV)/lpd.done $(VENV)/fuzz.done
 	mkdir -p $(BUILD)/fuzz/$*.corpus

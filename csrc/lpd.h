@@ -57,7 +57,9 @@ typedef enum {
     LPD_ERROR_NOT_A_READER,
     LPD_ERROR_TRACKS,
     LPD_ERROR_SIGHTING,
-    LPD_ERROR_ENTRY
+    LPD_ERROR_ENTRY,
+    LPD_ERROR_PLAN,
+    LPD_ERROR_BLOCK
 } lpd_status;
 
 /* A static sentence that names the cause. */
@@ -209,7 +211,7 @@ typedef struct lpd_text_reader lpd_text_reader;
 lpd_status lpd_text_reader_new(const lpd_model *model, const char *isa, lpd_text_reader **reader);
 void lpd_text_reader_free(lpd_text_reader *reader);
 /* Gives no characters under the model's threshold, or for a plate that touches the frame's edge.
- * Memory is allocated only for a plate larger than any before it. */
+ * Memory is allocated only when a plate needs more than any before it. */
 lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
                          const lpd_point corners[4], lpd_text *text);
 /* Has each later text matched against a list, or none for NULL. The list must outlast the reader's
@@ -367,6 +369,39 @@ lpd_status lpd_gate_update(lpd_gate *gate, const lpd_traffic *traffic, const lpd
 /* For an LPD_DENY's text: "not read", "not listed", "blocked", "outside its dates" or "outside its
  * hours". */
 const char *lpd_deny_reason(const lpd_text *text);
+
+/* For a program without a heap: all of the above in one block of its own. The models' bytes, the
+ * zones and the entries are used where they lie, and must outlast the block, unchanged. */
+typedef struct {
+    const void *locator; /* a "cascade" model's bytes */
+    size_t locator_size;
+    const void *reader; /* NULL: no reader */
+    size_t reader_size;
+    lpd_options options;   /* a threshold of 0 is the model's own */
+    int32_t width, height; /* of the frames; others may get LPD_ERROR_MEMORY */
+    lpd_format format;
+    int32_t tracks;           /* 0: no tracker, and so no gate */
+    const lpd_entry *entries; /* NULL: no list, and so no gate */
+    int32_t entry_count;
+    lpd_side side;
+    const lpd_zone *barrier;
+} lpd_plan;
+
+/* NULL where the plan has none. They are joined up already, belong to one thread at a time, never
+ * allocate, and are not to be freed. The detector finds up to LPD_MAX_TRACKS plates in a frame, and
+ * ignores an observer. */
+typedef struct {
+    lpd_detector *detector;
+    lpd_text_reader *reader;
+    lpd_list *list;
+    lpd_tracker *tracker;
+    lpd_gate *gate;
+} lpd_parts;
+
+/* Checks the plan, and gives the size of its block on this processor. */
+lpd_status lpd_plan_size(const lpd_plan *plan, size_t *size);
+/* The block may start at any address, and hold anything. After an error it is unchanged. */
+lpd_status lpd_plan_place(const lpd_plan *plan, void *block, size_t size, lpd_parts *parts);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -36,3 +36,7 @@ void *lpd_take(lpd_block *block, uint64_t size) {
     block->used += lpd_whole_lines(size);
     return block->start ? memset(block->start + at, 0, (size_t)size) : NULL;
 }
+
+lpd_buffer lpd_take_buffer(lpd_block *block, uint64_t size) {
+    return lpd_lend(lpd_take(block, size), (size_t)size);
+}

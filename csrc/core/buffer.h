@@ -26,6 +26,8 @@ typedef struct {
 
 /* Zeros from a block or, for NULL, from the heap, to be freed. NULL if there are none. */
 void *lpd_take(lpd_block *block, uint64_t size);
+/* The same from a block, as a lent buffer. */
+lpd_buffer lpd_take_buffer(lpd_block *block, uint64_t size);
 uint64_t lpd_whole_lines(uint64_t size);
 
 #endif

@@ -97,7 +97,7 @@ void lpd_detector_free(lpd_detector *detector) {
 const char *lpd_detector_isa(const lpd_detector *detector) { return detector->kernels->name; }
 
 void lpd_detector_observe(lpd_detector *detector, const lpd_observer *observer) {
-    detector->observer = observer;
+    detector->observer = detector->workspace.data ? observer : NULL; /* a placed one has none */
 }
 
 lpd_status lpd_detector_check(const lpd_detector *detector, const lpd_image *image) {
@@ -226,12 +226,21 @@ lpd_status lpd_detector_prepare(lpd_detector *detector, const lpd_image *image,
                : LPD_ERROR_MEMORY;
 }
 
-/* Seeking smaller plates than usual over a wide area would take several times the memory. */
+static int is_affordable(const lpd_detector *detector, const lpd_image *image,
+                         const lpd_scope *scope) {
+    uint64_t size = scratch_for(detector, image, scope);
+    return size <= LEAST_SCRATCH_LIMIT || size <= lpd_detector_scratch(detector, image, 1);
+}
+
+/* Seeking smaller plates than usual over a wide area would take several times the memory. All that
+ * can still take too much is a long strip that is too thin for the usual ones. */
 static lpd_scope affordable(const lpd_detector *detector, const lpd_image *image, lpd_scope scope) {
+    if (is_affordable(detector, image, &scope))
+        return scope;
     float usual = lpd_scope_of(&detector->options, detector->wanted, image).min_size;
-    if (scope.min_size < usual &&
-        scratch_for(detector, image, &scope) > lpd_detector_scratch(detector, image, 1))
-        scope.min_size = usual;
+    scope.min_size = max_float(scope.min_size, usual);
+    if (!is_affordable(detector, image, &scope))
+        scope.area.width = 0;
     return scope;
 }
 

@@ -16,7 +16,7 @@ lpd_status lpd_model_load(const void *bytes, size_t size, lpd_model **out) {
     *out = NULL;
     if (!model)
         return LPD_ERROR_MEMORY;
-    lpd_status status = lpd_model_open(model, bytes, size, methods);
+    lpd_status status = lpd_model_open(model, bytes, size, methods, LPD_ERROR_MODEL_NEWER);
     if (!status)
         status =
             lpd_model_read(model, lpd_reader_allocate(&model->reader, model->method->model_size));

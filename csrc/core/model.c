@@ -33,7 +33,7 @@ static lpd_status read_preamble(lpd_reader *reader) {
 }
 
 lpd_status lpd_model_open(lpd_model *model, const void *bytes, size_t size,
-                          const lpd_method *const *methods) {
+                          const lpd_method *const *methods, lpd_status unlisted) {
     lpd_reader *reader = &model->reader;
     *model = (lpd_model){.reader = {.next = bytes, .left = bytes ? size : 0}};
     lpd_status status = read_preamble(reader);
@@ -46,7 +46,7 @@ lpd_status lpd_model_open(lpd_model *model, const void *bytes, size_t size,
     for (; *methods; methods++)
         if (!strncmp(name, (*methods)->name, NAME_SIZE))
             model->method = *methods;
-    return model->method ? LPD_OK : LPD_ERROR_MODEL_NEWER;
+    return model->method ? LPD_OK : unlisted;
 }
 
 lpd_status lpd_model_read(lpd_model *model, void *body) {

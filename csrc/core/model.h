@@ -13,9 +13,10 @@ struct lpd_model {
     lpd_reader reader; /* owns the body's memory */
 };
 
-/* Checks a file's header, and finds its method in a list that ends with NULL. */
+/* Checks a file's header, and finds its method in a list that ends with NULL, or returns
+ * `unlisted`. */
 lpd_status lpd_model_open(lpd_model *model, const void *bytes, size_t size,
-                          const lpd_method *const *methods);
+                          const lpd_method *const *methods, lpd_status unlisted);
 /* Reads the rest into a body of zeros, which is NULL only after a fault. */
 lpd_status lpd_model_read(lpd_model *model, void *body);
 

@@ -61,6 +61,10 @@ const char *lpd_status_message(lpd_status status) {
         return "a list holds up to " TEXT(
             LPD_MAX_ENTRIES) " entries, each with a text of A to Z and 0 to 9, and real dates, "
                              "days and hours";
+    case LPD_ERROR_PLAN:
+        return "a plan takes a cascade model to locate plates, and a reader to read or match them";
+    case LPD_ERROR_BLOCK:
+        return "the block is smaller than lpd_plan_size gives";
     }
     return "unknown error";
 }

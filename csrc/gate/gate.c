@@ -1,4 +1,6 @@
 /* For whom the barrier opens, and when. docs/tracking.md explains the rules. */
+#include "gate/gate.h"
+
 #include "core/zones.h"
 #include "gate/course.h"
 
@@ -32,14 +34,15 @@ struct lpd_gate {
     vehicle vehicles[];
 };
 
-lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, lpd_gate **out) {
+lpd_status lpd_gate_make(lpd_block *block, lpd_side side, const lpd_zone *barrier, int32_t tracks,
+                         lpd_gate **out) {
     size_t count = (size_t)tracks;
     lpd_status status = lpd_zones_check(barrier, barrier != NULL);
     *out = NULL;
     if (status || tracks < 1 || tracks > LPD_MAX_TRACKS)
         return status ? status : LPD_ERROR_TRACKS;
-    lpd_gate *gate = calloc(
-        1, sizeof *gate + count * (sizeof(vehicle) + sizeof(lpd_event) + count * sizeof(lpd_pair)));
+    lpd_gate *gate = lpd_take(block, sizeof *gate + count * (sizeof(vehicle) + sizeof(lpd_event) +
+                                                             count * sizeof(lpd_pair)));
     if (!gate)
         return LPD_ERROR_MEMORY;
     gate->side = side, gate->barrier = barrier, gate->tracks = tracks;
@@ -47,6 +50,10 @@ lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, 
     gate->pairs = (lpd_pair *)(gate->events + count);
     *out = gate;
     return LPD_OK;
+}
+
+lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, lpd_gate **out) {
+    return lpd_gate_make(NULL, side, barrier, tracks, out);
 }
 
 void lpd_gate_free(lpd_gate *gate) { free(gate); }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LEAST_SIDE = 4, SLACK = 8 * LPD_BLOCK };
+enum { LEAST_SIDE = 4, SLACK = 8 * LPD_BLOCK, NARROWEST_LENT = 4 * LPD_BLOCK };
 
 /* Level 2i + 2 is half of level 2i, and level 2i + 1 two thirds of it. */
 static int32_t size_levels(lpd_level *levels, const lpd_image *image, float finest,
@@ -62,7 +62,7 @@ static void shrink(const lpd_kernels *kernels, const lpd_plane *octave, const lp
 /* The kernels keep within rows of whole vectors, and the warp's offsets are of 32 bits. */
 static int can_lend(const lpd_image *image) {
     ptrdiff_t most = INT32_MAX / image->height;
-    return lpd_pixel_bytes(image->format) == 1 && image->width >= 4 * LPD_BLOCK &&
+    return lpd_pixel_bytes(image->format) == 1 && image->width >= NARROWEST_LENT &&
            image->stride <= most && image->stride >= -most;
 }
 
@@ -77,11 +77,13 @@ void lpd_pyramid_plan(lpd_pyramid *pyramid, const lpd_image *image, float finest
     }
 }
 
-/* None for a level that is borrowed, or from which no wanted one is made. */
+/* None for a level from which no wanted one is made. A borrowed one counts as the widest that would
+ * be copied, so that a part of a frame never needs more than the whole. */
 static uint64_t bytes_of(const lpd_pyramid *pyramid, int32_t level) {
     const lpd_plane *plane = &pyramid->levels[level].plane;
-    int made = level ? level >= pyramid->first || level % 2 == 0 : !pyramid->borrows;
-    return made ? (uint64_t)plane->stride * (uint64_t)plane->height : 0;
+    ptrdiff_t stride = !level && pyramid->borrows ? NARROWEST_LENT : plane->stride;
+    return level >= pyramid->first || level % 2 == 0 ? (uint64_t)stride * (uint64_t)plane->height
+                                                     : 0;
 }
 
 uint64_t lpd_pyramid_size(const lpd_pyramid *pyramid) {

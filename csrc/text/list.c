@@ -45,14 +45,15 @@ static float share_of(const char *text) {
     return 1 / plates;
 }
 
-lpd_status lpd_list_new(const lpd_entry *entries, int32_t count, lpd_list **out) {
+lpd_status lpd_list_make(lpd_block *block, const lpd_entry *entries, int32_t count,
+                         lpd_list **out) {
     *out = NULL;
     if (count < 0 || count > LPD_MAX_ENTRIES)
         return LPD_ERROR_ENTRY;
     for (int32_t i = 0; i < count; i++)
         if (!is_sound(&entries[i]))
             return LPD_ERROR_ENTRY;
-    lpd_list *list = calloc(1, sizeof *list + (size_t)count * sizeof *list->sorted);
+    lpd_list *list = lpd_take(block, sizeof *list + (size_t)count * sizeof *list->sorted);
     if (!list)
         return LPD_ERROR_MEMORY;
     list->entries = entries;
@@ -67,6 +68,10 @@ lpd_status lpd_list_new(const lpd_entry *entries, int32_t count, lpd_list **out)
     }
     *out = list;
     return LPD_OK;
+}
+
+lpd_status lpd_list_new(const lpd_entry *entries, int32_t count, lpd_list **out) {
+    return lpd_list_make(NULL, entries, count, out);
 }
 
 void lpd_list_free(lpd_list *list) { free(list); }

@@ -2,7 +2,7 @@
 #ifndef LPD_TEXT_LIST_H
 #define LPD_TEXT_LIST_H
 
-#include "lpd.h"
+#include "core/buffer.h"
 
 struct lpd_list {
     const lpd_entry *entries;
@@ -14,6 +14,9 @@ struct lpd_list {
     const lpd_entry *sorted[]; /* by text, with O as 0 and I as 1 */
 };
 
+/* lpd_list_new, in a block or on the heap. */
+lpd_status lpd_list_make(lpd_block *block, const lpd_entry *entries, int32_t count,
+                         lpd_list **list);
 /* Whether one of the sorted entries lets its plate in now. `place` is the first for that plate,
  * and `entry` gets the index of the one that settles it. */
 lpd_standing lpd_list_standing(const lpd_list *list, int32_t place, int32_t *entry);

@@ -40,30 +40,31 @@ static void read_model(void *body, lpd_reader *reader) {
 const lpd_method lpd_reader_method = {
     .name = "reader", .model_size = sizeof(lpd_text_model), .read = read_model};
 
-lpd_status lpd_text_reader_new(const lpd_model *model, const char *isa, lpd_text_reader **out) {
+lpd_status lpd_text_reader_make(lpd_block *block, const lpd_model *model, const char *isa,
+                                lpd_text_reader **out) {
     *out = NULL;
     if (model->method != &lpd_reader_method)
         return LPD_ERROR_NOT_A_READER;
     const lpd_kernels *kernels = lpd_kernels_chosen(isa);
     if (!kernels)
         return LPD_ERROR_ISA;
-    const lpd_text_model *body = model->body;
-    lpd_text_reader *reader = calloc(1, sizeof *reader);
-    if (!reader || !lpd_reserve(&reader->scratch, (size_t)body->network.features.reach)) {
-        free(reader);
+    lpd_text_reader *reader = lpd_take(block, sizeof *reader);
+    if (!reader)
         return LPD_ERROR_MEMORY;
-    }
     reader->model = model;
     reader->kernels = kernels;
     *out = reader;
     return LPD_OK;
 }
 
+lpd_status lpd_text_reader_new(const lpd_model *model, const char *isa, lpd_text_reader **out) {
+    return lpd_text_reader_make(NULL, model, isa, out);
+}
+
 void lpd_text_reader_free(lpd_text_reader *reader) {
     if (!reader)
         return;
     lpd_release(&reader->scratch);
-    lpd_release(&reader->pyramid.memory);
     free(reader);
 }
 
@@ -88,9 +89,27 @@ static int is_whole(const lpd_pose *pose, const lpd_image *image) {
            is_inside(pose->centre.y, fabsf(pose->across.y) + fabsf(pose->down.y), image->height);
 }
 
-/* Builds the pyramid of the plate's surroundings, and moves the pose into it. */
-static lpd_status surround(lpd_text_reader *reader, const lpd_image *image, lpd_pose *pose) {
-    const lpd_lens *lens = &network_of(reader)->lens;
+/* Narrows a plan to one level. The scratch memory holds that, and then the network's. */
+static uint64_t scratch_for(const lpd_text_network *network, lpd_pyramid *pyramid, int32_t level) {
+    pyramid->first = level, pyramid->count = level + 1;
+    return lpd_pyramid_size(pyramid) + (uint64_t)network->features.reach;
+}
+
+uint64_t lpd_text_reader_scratch(const lpd_model *model, const lpd_image *frame) {
+    lpd_pyramid pyramid;
+    uint64_t most = 0;
+    lpd_pyramid_plan(&pyramid, frame, 1, INFINITY, 1);
+    for (int32_t level = pyramid.count; level--;) {
+        uint64_t size =
+            scratch_for(&((const lpd_text_model *)model->body)->network, &pyramid, level);
+        most = size > most ? size : most;
+    }
+    return most;
+}
+
+/* Plans the pyramid of the plate's surroundings, which it returns, and moves the pose into it. */
+static lpd_image surround(const lpd_lens *lens, const lpd_image *image, lpd_pose *pose,
+                          lpd_pyramid *pyramid) {
     float u = WIDEST_LOOK * (lens->linear.x + lens->cubic.x);
     float v = WIDEST_LOOK * (lens->linear.y + lens->cubic.y);
     float across = u * fabsf(pose->across.x) + v * fabsf(pose->down.x) + LPD_MIN_PLATE;
@@ -102,34 +121,51 @@ static lpd_status surround(lpd_text_reader *reader, const lpd_image *image, lpd_
     pose->centre.x -= (float)part.x, pose->centre.y -= (float)part.y;
     lpd_image view = lpd_image_part(image, part);
     float spacing = 2 * max_float(across / (float)lens->width, down / (float)lens->height);
-    return lpd_pyramid_build(&reader->pyramid, reader->kernels, &view, 1, 1.5f * spacing);
+    lpd_pyramid_plan(pyramid, &view, 1, 1.5f * spacing, 1);
+    return view;
+}
+
+/* Returns the start of the network's scratch memory, or NULL if there is none. */
+static uint8_t *crop_of(lpd_text_reader *reader, const lpd_image *image, lpd_pose pose,
+                        lpd_point framing) {
+    const lpd_text_network *network = network_of(reader);
+    lpd_pyramid pyramid;
+    lpd_image view = surround(&network->lens, image, &pose, &pyramid);
+    pose = lpd_pose_scaled(pose, framing);
+    int32_t level = lpd_level_for(&pyramid, &network->lens, &pose);
+    uint8_t *memory = lpd_reserve(&reader->scratch, scratch_for(network, &pyramid, level));
+    if (!memory)
+        return NULL;
+    uint8_t *crop = memory + lpd_pyramid_size(&pyramid);
+    lpd_pyramid_fill(&pyramid, reader->kernels, &view, memory);
+    lpd_crop_pose(reader->kernels, &pyramid, &network->lens, &pose, crop);
+    return crop;
 }
 
 /* The network reads dark characters on light, so a plate with light ones is inverted. Each look is
  * taken the way that was last doubted less. The other's doubt fades, so that it is tried again. */
-static void take_look(lpd_text_reader *reader, lpd_pose pose, lpd_lookout *lookout,
-                      lpd_text_look *look) {
+static lpd_status take_look(lpd_text_reader *reader, const lpd_image *image, lpd_pose pose,
+                            lpd_lookout *lookout, lpd_text_look *look) {
     const lpd_text_network *network = network_of(reader);
     int inverted = lookout->doubts[1] < lookout->doubts[0];
-    uint8_t *crop = reader->scratch.data, *framing = &lookout->framings[inverted];
-    pose = lpd_pose_scaled(pose, FRAMINGS[*framing]);
+    uint8_t *framing = &lookout->framings[inverted];
+    uint8_t *crop = crop_of(reader, image, pose, FRAMINGS[*framing]);
+    if (!crop)
+        return LPD_ERROR_MEMORY;
     *framing = (uint8_t)((*framing + 1) % FRAMING_COUNT);
-    lpd_crop_pose(reader->kernels, &reader->pyramid, &network->lens, &pose, crop);
     if (inverted)
         for (int32_t i = network->lens.width * network->lens.height; i--;)
             crop[i] = (uint8_t)(WHITE - crop[i]);
     lpd_text_look_doubt(look, lpd_text_network_run(network, reader->kernels, crop, &look->ctc));
     lookout->doubts[inverted] = look->doubt;
     lookout->doubts[!inverted] *= FADING_DOUBT;
+    return LPD_OK;
 }
 
 int lpd_text_look_at(lpd_text_reader *reader, const lpd_image *image, const lpd_point corners[4],
                      lpd_lookout *lookout, lpd_text_look *look) {
     lpd_pose pose = lpd_pose_of(corners);
-    if (!is_whole(&pose, image) || surround(reader, image, &pose))
-        return 0;
-    take_look(reader, pose, lookout, look);
-    return 1;
+    return is_whole(&pose, image) && !take_look(reader, image, pose, lookout, look);
 }
 
 float lpd_text_score(const lpd_text_reader *reader, const lpd_text_guess *guess) {
@@ -147,15 +183,15 @@ lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,
     reader->look_count = 0;
     if (!is_whole(&pose, image))
         return LPD_OK;
-    lpd_status status = surround(reader, image, &pose);
-    while (!status && reader->look_count < LPD_PICTURE_LOOKS) {
-        take_look(reader, pose, &lookout, &reader->looks[reader->look_count++]);
-        *guess = lpd_evidence_guess(reader->looks, reader->look_count);
+    while (reader->look_count < LPD_PICTURE_LOOKS) {
+        if (take_look(reader, image, pose, &lookout, &reader->looks[reader->look_count]))
+            return *guess = (lpd_text_guess){.doubt = 0}, LPD_ERROR_MEMORY;
+        *guess = lpd_evidence_guess(reader->looks, ++reader->look_count);
         float score = lpd_text_score(reader, guess);
         if (score > CERTAIN || (score < HOPELESS && reader->look_count >= LOOKS_BEFORE_HOPELESS))
             break;
     }
-    return status;
+    return LPD_OK;
 }
 
 lpd_text lpd_text_of(const lpd_text_guess *guess, float score, float threshold) {

@@ -19,8 +19,7 @@ struct lpd_text_reader {
     const lpd_kernels *kernels;
     const lpd_list *list; /* or NULL */
     uint32_t lists_given; /* a new list may have a freed one's address */
-    lpd_buffer scratch;
-    lpd_pyramid pyramid;
+    lpd_buffer scratch;   /* holds nothing between looks, so others may share it */
     lpd_text_look looks[LPD_PICTURE_LOOKS];
     int32_t look_count;
 };
@@ -33,6 +32,12 @@ typedef struct {
 } lpd_lookout;
 
 extern const lpd_method lpd_reader_method;
+
+/* lpd_text_reader_new, in a block or on the heap. */
+lpd_status lpd_text_reader_make(lpd_block *block, const lpd_model *model, const char *isa,
+                                lpd_text_reader **reader);
+/* The most scratch memory that a look at a frame of this size and format can need. */
+uint64_t lpd_text_reader_scratch(const lpd_model *model, const lpd_image *frame);
 
 /* The next two are for a checked frame. */
 

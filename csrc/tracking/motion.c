@@ -82,13 +82,24 @@ int32_t lpd_motion_update(lpd_motion *motion, const lpd_image *image) {
     return motion->changed = changed;
 }
 
-lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, const lpd_image *image,
-                            const lpd_scope *scope) {
+static lpd_motion grid_for(const lpd_image *image, const lpd_scope *scope) {
     lpd_rect area = lpd_search_area(image, scope->area);
     int32_t side = scope->min_size < 24 ? 16 : 32;
-    int32_t columns = round_up(area.width, side) / side, rows = round_up(area.height, side) / side;
-    *motion = (lpd_motion){area, side, columns, rows, FIRST_NOISE, 0, motion->cells};
-    lpd_cell *cells = lpd_reserve(&motion->cells, (size_t)(columns * rows) * sizeof *cells);
+    return (lpd_motion){area, side, round_up(area.width, side) / side,
+                        round_up(area.height, side) / side, .noise = FIRST_NOISE};
+}
+
+size_t lpd_motion_size(const lpd_image *image, const lpd_scope *scope) {
+    lpd_motion grid = grid_for(image, scope);
+    return (size_t)(grid.columns * grid.rows) * sizeof(lpd_cell);
+}
+
+lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, const lpd_image *image,
+                            const lpd_scope *scope) {
+    lpd_buffer memory = motion->cells;
+    *motion = grid_for(image, scope), motion->cells = memory;
+    int32_t columns = motion->columns, rows = motion->rows;
+    lpd_cell *cells = lpd_reserve(&motion->cells, lpd_motion_size(image, scope));
     for (int32_t i = 0; cells && i < columns * rows; i++) {
         lpd_box box = cell_box(motion, i % columns, i / columns);
         lpd_point centre = {box.x + box.width / 2, box.y + box.height / 2};

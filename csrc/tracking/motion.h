@@ -22,6 +22,8 @@ typedef enum { LPD_UNKNOWN, LPD_BACKGROUND, LPD_FOREGROUND } lpd_scenery;
 
 /* Whether plates are wanted within `margin` pixels of a point. */
 int lpd_is_watched(const lpd_options *options, const lpd_image *image, lpd_point at, float margin);
+/* The bytes of the cells for such a frame. */
+size_t lpd_motion_size(const lpd_image *image, const lpd_scope *scope);
 lpd_status lpd_motion_start(lpd_motion *motion, const lpd_options *options, const lpd_image *image,
                             const lpd_scope *scope);
 /* Marks the cells that differ from when they last did. Returns how many do. */

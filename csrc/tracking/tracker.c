@@ -1,4 +1,6 @@
 /* The tracker's calls: its memory, its clock, and the steps of a frame. */
+#include "tracking/tracker.h"
+
 #include "core/numbers.h"
 #include "text/characters.h"
 #include "core/zones.h"
@@ -30,8 +32,8 @@ struct lpd_tracker {
     lpd_track memory[]; /* the tracks, then the passages, the events and the boxes */
 };
 
-lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *options, int32_t tracks,
-                                lpd_tracker **out) {
+static lpd_status make(lpd_block *block, lpd_detector *detector, const lpd_options *options,
+                       int32_t tracks, lpd_tracker **out) {
     lpd_options chosen = detector  ? detector->options
                          : options ? *options
                                    : (lpd_options){.threshold = GIVEN_BOX_THRESHOLD};
@@ -41,9 +43,9 @@ lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *optio
         return status ? status : LPD_ERROR_TRACKS;
     int32_t events = LPD_EVENTS_OF_A_TRACK * tracks + LPD_EVENTS_OF_A_MISS;
     int32_t boxes = max_int(BOXES_OF_A_TRACK * tracks, FEWEST_BOXES);
-    lpd_tracker *tracker =
-        calloc(1, sizeof *tracker + (size_t)tracks * (sizeof(lpd_track) + sizeof(lpd_passage)) +
-                      (size_t)events * sizeof(lpd_event) + (size_t)boxes * sizeof(lpd_plate));
+    lpd_tracker *tracker = lpd_take(
+        block, sizeof *tracker + (size_t)tracks * (sizeof(lpd_track) + sizeof(lpd_passage)) +
+                   (size_t)events * sizeof(lpd_event) + (size_t)boxes * sizeof(lpd_plate));
     if (!tracker)
         return LPD_ERROR_MEMORY;
     tracker->detector = detector, tracker->options = chosen;
@@ -54,6 +56,21 @@ lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *optio
     tracker->found = (lpd_plates){(lpd_plate *)(tracker->events.items + events), 0, boxes};
     *out = tracker;
     return LPD_OK;
+}
+
+lpd_status lpd_tracker_place(lpd_block *block, lpd_detector *detector, int32_t tracks,
+                             const lpd_image *frame, lpd_tracker **out) {
+    lpd_scope scope = lpd_scope_of(&detector->options, detector->wanted, frame);
+    lpd_buffer cells = lpd_take_buffer(block, lpd_motion_size(frame, &scope));
+    lpd_status status = make(block, detector, NULL, tracks, out);
+    if (!status)
+        (*out)->motion.cells = cells;
+    return status;
+}
+
+lpd_status lpd_tracker_new_with(lpd_detector *detector, const lpd_options *options, int32_t tracks,
+                                lpd_tracker **out) {
+    return make(NULL, detector, options, tracks, out);
 }
 
 lpd_status lpd_tracker_new(lpd_detector *detector, lpd_tracker **tracker) {

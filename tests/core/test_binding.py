@@ -35,4 +35,4 @@ def test_includes_run_down_only():
         for folder in re.findall(r'#include "(cascade|texture|columns|tracking)/', path.read_text())
         if folder != path.parent.name
     }
-    assert upward == {"core/load.c"}
+    assert upward == {"core/load.c", "core/plan.c"}

@@ -1,25 +1,14 @@
-/* Any bytes are refused, or are a model that runs. Length and checksum are repaired, so that
- * mutations reach the fields. */
+/* Any bytes are refused, or are a model that runs. */
+#include "mended.h"
 #include "search.h"
 
-#include "core/model.h"
-
 enum { WIDTH = 120, HEIGHT = 56 };
-
-static void put_u32(uint8_t *p, uint32_t value) {
-    for (int i = 0; i < 4; i++)
-        p[i] = (uint8_t)(value >> 8 * i);
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static uint8_t pixels[HEIGHT][3 * WIDTH];
     if (!pixels[0][0])
         paint(pixels[0], sizeof *pixels, sizeof *pixels, HEIGHT, 3);
-    uint8_t *bytes = memcpy(malloc(size + !size), data, size);
-    if (size >= 16) {
-        put_u32(bytes + 8, (uint32_t)size);
-        put_u32(bytes + 12, lpd_crc32(bytes + 16, size - 16));
-    }
+    uint8_t *bytes = mended(data, size);
     lpd_model *model;
     lpd_status status = lpd_model_load(bytes, size, &model);
     free(bytes);

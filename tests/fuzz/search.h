@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static inline void search(lpd_detector *detector, const lpd_image *image) {
+static inline lpd_status search(lpd_detector *detector, const lpd_image *image) {
     const lpd_plate *plates;
     int32_t count;
     lpd_status status = lpd_detect(detector, image, &plates, &count);
@@ -17,4 +17,5 @@ static inline void search(lpd_detector *detector, const lpd_image *image) {
             CHECK(isfinite(plates[i].corners[corner].x + plates[i].corners[corner].y +
                            plates[i].angle));
     }
+    return status;
 }
