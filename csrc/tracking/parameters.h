@@ -40,6 +40,7 @@
 #define STANDING_TIME 0.3f    /* within that radius */
 #define STANDING_OVERLAP 0.7f /* with the box where it stood */
 #define WHOLE_SHARE 0.9f      /* of that box's size: a smaller one is of a partly covered plate */
+#define VERY_PLACE 0.75f      /* a box's IoU with it */
 
 /* Appearance, as normalised cross-correlation. */
 #define NCC_SAME 0.6f      /* for a box to join a track, */

@@ -123,13 +123,15 @@ int lpd_track_is_in_place(const lpd_track *track, const lpd_moment *now, const l
            find_plate(track, now, &pose) >= NCC_FOLLOW;
 }
 
-/* Once something hides a parked plate, a box in its place is as likely that thing's. Nor does a
+/* Once something hides a parked plate, a box near its place is as likely that thing's. Nor does a
  * parked plate swerve, unless the video froze while it was under way. */
 int lpd_track_may_take(const lpd_track *track, const lpd_moment *now, const lpd_plate *box,
                        int strong) {
     int wide = strong && track->fresh && (!track->parked || is_under_way(track));
-    return lpd_track_is_unbroken(track) && !(track->parked && track->sight == LPD_COVERED) &&
-           lpd_track_cost(track, box, wide) < 1 && !lpd_track_is_in_place(track, now, box);
+    int doubtful = track->parked && track->sight == LPD_COVERED &&
+                   lpd_box_iou(lpd_pose_box(&track->stand, 0), box->box) < VERY_PLACE;
+    return lpd_track_is_unbroken(track) && !doubtful && lpd_track_cost(track, box, wide) < 1 &&
+           !lpd_track_is_in_place(track, now, box);
 }
 
 /* The lamp and bumper on one side, 0 or 1: a person before the plate leaves one of them in view. */

@@ -279,6 +279,9 @@ class TestParked:
             kinds += [event.kind for event in tracker.update(frame, number / 10, plates=plates)]
         assert (kinds.count("enter"), kinds.count("open")) == (1, opens)
 
+    def test_a_flash_may_change_its_look(self, lane):
+        assert lane.count([lane.road] + [lane.show(0)] * 20 + [lane.show(0) | 248] + [lane.show(1)] * 20) == 1
+
     def test_its_boxes_shrink_slowly_under_a_cover(self, lane):
         parked, parts = lane.show(0, size=56), []
         (x, y), _, score = parked.painted[0]
