@@ -1,3 +1,4 @@
+/* Making a gate elsewhere than on the heap. */
 #ifndef LPD_GATE_GATE_H
 #define LPD_GATE_GATE_H
 

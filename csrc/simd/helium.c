@@ -2,6 +2,11 @@
 #include "tables.h"
 
 #ifdef LPD_HELIUM
+/* Loads that are moved early need more registers, and no longer overlap with the arithmetic. */
+#ifndef __clang__
+#pragma GCC optimize("no-schedule-insns")
+#endif
+
 #include <arm_mve.h>
 
 #define TABLE lpd_helium_kernels

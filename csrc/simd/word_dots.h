@@ -36,10 +36,12 @@ OP void dot_staged(const lpd_filters *filters, const int8_t *w, const volatile i
             EACH_OF_TILE (f, DOT_FILTERS)
                 each[f] = load_factors(row[f] + weight_at(filters, 0, 0, step * DOT_WIDTH));
             EACH_OF_TILE (i, tile) {
-                inputs v = *in++;
+                int last = tile - 1 - i; /* backwards, the last load can move the pointer on */
+                inputs v = in[last];
                 EACH_OF_TILE (f, DOT_FILTERS)
-                    running[f][i] = dot(running[f][i], v, each[f]);
+                    running[f][last] = dot(running[f][last], v, each[f]);
             }
+            in += tile;
         }
         EACH_OF_TILE (f, DOT_FILTERS)
             row[f] += weight_at(filters, 0, 1, 0);

@@ -1,3 +1,4 @@
+/* Making a tracker elsewhere than on the heap. */
 #ifndef LPD_TRACKING_TRACKER_H
 #define LPD_TRACKING_TRACKER_H
 

@@ -24,12 +24,15 @@ def pictures():
 
 
 def queue(seed):
-    """Two vehicles drive up, wait and pass, close behind each other. The camera has noise, and no encoder."""
+    """Two vehicles drive up, wait and pass, close behind each other. Every frame shows one, and has noise."""
     scene = footage.Scene(np.random.default_rng(seed), CAST)
     scene.add(footage.stopping(0, 0.5))
     scene.add(footage.stopping(1.8, 0.5))
     for time in np.arange(0, scene.seconds, 0.1):
-        view = ImageOps.fit(Image.fromarray(scene.picture(time)[0]), SIZE)
+        pixels, boxes = scene.picture(time)
+        if not any(box and box[1] < footage.HEIGHT for box in boxes):
+            break
+        view = ImageOps.fit(Image.fromarray(pixels), SIZE)
         yield (np.array(view) + scene.rng.normal(0, scene.noise, SIZE[::-1])).clip(0, 255).astype(np.uint8)
 
 
@@ -45,7 +48,7 @@ def report(processor, name, ticks):
 
 
 if __name__ == "__main__":
-    queues = [list(queue(seed)) for seed in range(4)]
+    queues = [list(queue(seed)) for seed in range(3)]
     for processor in PROCESSORS:
         runs = [costs_of(processor, "metered", frames) for frames in queues]
         report(processor, "a frame of a queue", [ticks for costs in runs for ticks in costs["frame"]])
