@@ -73,7 +73,7 @@ static int32_t compare_instruction_sets(const lpd_model *model, const lpd_image 
 static int compare_readings(const lpd_model *model, const lpd_image *image) {
     float right = (float)image->width - 1, bottom = (float)image->height - 1;
     lpd_point corners[] = {{1, 1}, {right, 1}, {right, bottom}, {1, bottom}};
-    lpd_text first = {{0}, 0}, text;
+    lpd_text first = {.score = 0}, text;
     for (int32_t i = 0; lpd_isa_name(i); i++) {
         lpd_text_reader *reader;
         CHECK(lpd_text_reader_new(model, lpd_isa_name(i), &reader) == LPD_OK);
