@@ -50,17 +50,15 @@ class Camera:
         passages = Passages(self._detector, sinks.wants_crops, updates, self._status, self._gate)
         with self._frames(sinks, stop) as frames:
             is_first = True
-            for item in passages.follow(frames):
+            for item in passages.follow(frames):  # no variable here may hold a frame, which is a megabyte or more
                 if isinstance(item, CameraEvent):
                     log_link(self._shown, item)
                     sinks.put(self._signed(self._health(item), frames))
                 elif isinstance(item, list):
-                    wanted = [event for event in item if self._updates or event.kind not in _UPDATES]
-                    sinks.put(*(self._passage(event, frames) for event in wanted))
-                elif is_first:  # for a drawing of the zones
-                    report = self._signed(PlatesReport(self._shown, self._shot(item, frames), []), frames)
-                    report.is_quiet, is_first = True, False
-                    sinks.put(report)
+                    sinks.put(*(self._passage(e, frames) for e in item if self._updates or e.kind not in _UPDATES))
+                elif is_first:
+                    is_first = False
+                    sinks.put(self._first(item, frames))
 
     def search(self, sinks: Sinks, stop: Callable[[], object] = bool) -> None:
         """Reports each frame's plates, and follows none."""
@@ -83,6 +81,12 @@ class Camera:
 
         with closing(Frames(self._source, tick)) as frames:
             yield frames
+
+    def _first(self, frame: Frame, frames: Frames) -> Report:
+        """It is only for a drawing of the zones."""
+        report = PlatesReport(self._shown, self._shot(frame, frames), [])
+        report.is_quiet = True
+        return self._signed(report, frames)
 
     def _health(self, event: CameraEvent) -> Report:
         report, allow = CameraReport(self._shown, event), self._detector._reader and self._detector._reader.allow

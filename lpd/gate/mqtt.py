@@ -22,7 +22,7 @@ from .discovery import announcements, vehicle_state
 from .names import slug
 from .publish import PATIENCE, Publisher, Unreached
 from .reports import PassageReport, Report
-from .vehicles import Vehicles
+from .vehicles import Vehicle, Vehicles
 
 try:
     from paho.mqtt import client as paho
@@ -48,16 +48,18 @@ class Mqtt(Publisher):
 
     def put(self, report: Report) -> None:
         super().put(report)
-        if self._vehicles and isinstance(report, PassageReport) and (vehicle := self._vehicles.update(report)):
-            state, opens = json.dumps(vehicle_state(vehicle)).encode(), report.kind == "open"
-            if opens:  # an automation may open on this as well
-                self._add(Message("vehicle", state, is_pulse=True, deadline=report.deadline()))
-            elif vehicle.decision != "open" and (vehicle.plate or vehicle.decision or report.kind == "leave"):
-                self._add(Message("vehicle", state))
-            else:
-                return
-            for crop in report.crops:
-                self._add(Message("picture", crop.png))
+        vehicle = self._vehicles.update(report) if self._vehicles and isinstance(report, PassageReport) else None
+        # One that has been shown is not shown again as it leaves, since the next may be there by then.
+        if vehicle and (report.kind != "leave" or vehicle == Vehicle()):
+            self._show(vehicle, report)
+
+    def _show(self, vehicle: Vehicle, report: Report) -> None:
+        message = Message("vehicle", json.dumps(vehicle_state(vehicle)).encode())
+        if report.kind == "open":  # an automation may open on this as well
+            message.is_pulse, message.deadline = True, report.deadline()
+        self._add(message)
+        for crop in report.crops:
+            self._add(Message("picture", crop.png))
 
 
 class Broker:

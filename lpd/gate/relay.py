@@ -6,8 +6,12 @@ import logging
 import re
 import threading
 import time
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from typing import Any
 
+from .._io.addresses import split_url
 from .._io.passwords import hide_secrets, origin
 from ..errors import OptionError
 from .destinations import check_destination
@@ -93,11 +97,15 @@ class _Request:
         from .._io import network  # a pin needs no OpenSSL in memory
 
         check_destination(url, ("http", "https"), "gpio:17, or http://host/relay/0?turn=on&timer=1")
-        network.tls_context(ca)  # so that no vehicle waits for the certificates to load
-        self._network, self._url, self._ca = network, url, ca
+        self._network, self._new_client = network, partial(network.Client, url, ca, False, LATEST, posts=True)
+        # The first vehicle must not wait for what a request loads. A relay with a password may ask for Digest.
+        self._new_client()
+        for module in ["encodings.idna"] + ["httpx"] * bool(split_url(url).password):
+            with suppress(ImportError):
+                import_module(module)
 
     def pulse(self, deadline: float) -> None:
-        client = self._network.Client(self._url, self._ca, False, LATEST, posts=True)
+        client = self._new_client()
         try:
             client.open(client.url, {}, deadline=deadline).close()
         except self._network.FAILURES as error:

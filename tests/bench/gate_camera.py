@@ -19,9 +19,9 @@ import av
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from live.servers import Broker, Camera
+from live.servers import Broker, Camera, Lines
 
-RATE, SECONDS = 25, 56
+RATE, SECONDS, KEYS = 25, 56, 50
 SCENES = {"busy": "fps=25", "idle": "trim=start=4.6,trim=end_frame=1,loop=-1:1,setpts=N/25/TB,fps=25"}
 GATE = sys.executable, "-m", "lpd.detect", "--events", "--crops", "crops"
 DECIDING = "--allow", "known.csv", "--gate", "front"
@@ -36,7 +36,7 @@ def cpu_seconds(*command):
 def film(scene, clip):
     """The toll lane as a camera sends it: 720p H.264 at 2 Mbit/s, with a sensor's noise."""
     source = "-stream_loop", 2, "-i", Path(os.environ["LPD_DATA"], "video/toll-lane.mp4")
-    encoder = f"-vf {SCENES[scene]},noise=alls=4:allf=t -preset veryfast -profile:v main -bf 0 -g 50 -b:v 2M"
+    encoder = f"-vf {SCENES[scene]},noise=alls=4:allf=t -preset veryfast -profile:v main -bf 0 -g {KEYS} -b:v 2M"
     if not clip.exists():
         cpu_seconds("ffmpeg", *source, *encoder.split(), "-t", SECONDS, clip)
 
@@ -91,16 +91,17 @@ def play(clip, url):
 
 
 def live(clip, start, folder):
-    """The frame that settles an `open` is the one that gives it when the clip is searched as a file."""
-    settling = [line["frame"] for line in lines(*GATE, clip, *DECIDING) if line["event"] == "open"]
     broker, camera, requests = Broker(start, folder), Camera(start, folder, clip), []
     camera.unpublish()
     outputs = "--relay", relay(requests), "--log", "log", "--publish", broker.url, "--discovery"
     gates = {"--gate": DECIDING, "with every output": (*DECIDING, *outputs)}
-    gates = {name: start(*GATE, camera.url, *options, stdout=subprocess.DEVNULL) for name, options in gates.items()}
-    sent = play(clip, camera.url)
-    delays = [min((request - sent[frame] for frame in settling), key=abs) for request in requests]
-    print(f"{len(settling)} opens in the file; seconds from that frame to the relay:", *(f"{d:.3f}" for d in delays))
+    gates = {name: start(*GATE, camera.url, *options, stdout=subprocess.PIPE) for name, options in gates.items()}
+    sent, written = play(clip, camera.url), Lines(gates["with every output"])
+    # The gate counts frames from the key frame at which it joined, and so is a whole number of those behind.
+    frames = [written.until("open")["frame"] for _ in requests]
+    joined = max(key for key in range(0, len(sent) - frames[-1], KEYS) if sent[key + frames[0]] < requests[0])
+    delays = (f"{request - sent[joined + frame]:.3f} (frame {frame})" for request, frame in zip(requests, frames))
+    print("seconds from the sending of the frame that gives an open, to the relay's request:", *delays)
     for name, gate in gates.items():
         status = Path(f"/proc/{gate.pid}/status").read_text()
         peak, own = (int(status.split(key)[1].split()[0]) / 1024 for key in ("VmHWM:", "RssAnon:"))
