@@ -58,11 +58,12 @@ class Log(Sink):
             return
         track, has_left = report.event.track, report.kind == "leave"
         old = self._rows.pop(track, None) if has_left else self._rows.get(track)
-        if old and old.vehicle.decision == report.kind == "open":  # it backed away, and came again
+        if old and old.vehicle.decision == "open" and report.kind in ("open", "deny"):  # it backed away, and came again
             old = None
         if (old and old.vehicle == vehicle) or not (vehicle.decision or has_left):
             return
-        when = old.time if old and report.kind != "open" else (report.clock or datetime.now()).astimezone()
+        seen = (report.clock or datetime.now()) - timedelta(seconds=report.event.time - report.event.last_seen)
+        when = old.time if old and report.kind != "open" else seen.astimezone()
         cells = report.camera or report.source, *vehicle, self._picture(report)
         row = _Row(when, vehicle, encode_row([f"{when:%Y-%m-%d %H:%M:%S}", *map(as_text, cells)]))
         with self._locked():

@@ -24,6 +24,8 @@ class Vehicles:
         if event.kind not in ("read", "open", "deny", "leave"):
             return None
         old = vehicle = self._in_view.pop(event.track, Vehicle())
+        if event.kind == "deny" and old.decision == "open":  # it backed away, and came again
+            old = vehicle = Vehicle()
         text = event.plate.text
         if event.kind == "open":
             vehicle = Vehicle(text or "", event.name or "", "open")

@@ -42,11 +42,11 @@ def test_a_row_for_each_vehicle_as_soon_as_it_is_decided(tmp_path):
     assert all(row["Camera"] == "entry" and Path(row["Picture"]).is_file() for row in rows(tmp_path))
 
 
-def test_each_opening_has_its_row(tmp_path):
+def test_each_arrival_has_its_row(tmp_path):
     log = gate.Log(tmp_path)
-    for kind in "open", "open", "leave":
-        log.put(passage(kind, 1, "AB123CD", name="Alice"))
-    assert summary(tmp_path) == [("AB123CD", "Alice", "open", "")] * 2
+    for kind in "open", "open", "deny", "leave":
+        log.put(passage(kind, 1, "AB123CD", name="Alice", reason="blocked" if kind == "deny" else None))
+    assert summary(tmp_path) == [("AB123CD", "Alice", "open", "")] * 2 + [("AB123CD", "Alice", "deny", "blocked")]
 
 
 def test_days_and_times_are_local(tmp_path, monkeypatch):
@@ -56,7 +56,8 @@ def test_days_and_times_are_local(tmp_path, monkeypatch):
         time.tzset()
         for hour in 13, 14:
             report = passage("leave", hour)
-            report.clock = datetime(2027, 1, 2, hour, 30, tzinfo=timezone.utc)
+            report.event = report.event._replace(time=61.0)  # a minute after it was last seen
+            report.clock = datetime(2027, 1, 2, hour, 31, tzinfo=timezone.utc)
             log.put(report)
     time.tzset()
     assert [row["Time"] for row in rows(tmp_path)] == ["2027-01-02 23:30:00", "2027-01-03 00:30:00"]
