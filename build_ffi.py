@@ -42,7 +42,7 @@ STAGES = {
     "columns/columns.h": "",
     "columns/edges.h": "lpd_edges_count lpd_edges_start lpd_stretch",
     "columns/looks.h": "lpd_integral_build lpd_integral_release lpd_look_at lpd_look_features lpd_look_lattice",
-    "text/ctc.h": "lpd_ctc_best lpd_ctc_join_rows lpd_ctc_probability lpd_ctc_step_of",
+    "text/ctc.h": "lpd_ctc_best lpd_ctc_join_rows lpd_ctc_probability lpd_ctc_set",
     "text/evidence.h": "lpd_evidence_add lpd_evidence_for lpd_evidence_guess lpd_text_look_doubt",
     "text/match.h": "lpd_match",
     "text/text_reader.h": "lpd_text_look_at lpd_text_score lpd_text_study",

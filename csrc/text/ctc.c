@@ -32,15 +32,17 @@ static void merge_twins(float *odds, int digit, int letter) {
     odds[digit + letter - likelier] = 0;
 }
 
-lpd_ctc_step lpd_ctc_step_of(const float logits[LPD_CTC_CLASSES], float hidden) {
+void lpd_ctc_set(lpd_ctc *ctc, int32_t place, const float logits[LPD_CTC_CLASSES], float hidden) {
     float odds[LPD_CTC_CLASSES], best = hidden;
     for (int i = 0; i < LPD_CTC_CLASSES; i++)
         best = max_float(best, logits[i]);
     float sum = hidden = exponential(hidden - best);
     for (int i = 0; i < LPD_CTC_CLASSES; i++)
         sum += odds[i] = exponential(logits[i] - best);
+    ctc->obstacles += (odds[NO_TEXT] + hidden) / sum;
+    ctc->steps[place] = GAP;
     if (odds[BLANK] > SURELY_BLANK * sum)
-        return GAP;
+        return;
     merge_twins(odds, ZERO, O);
     merge_twins(odds, ONE, I);
     lpd_ctc_step step = {.blank = packed(odds[BLANK] / sum)};
@@ -56,7 +58,7 @@ lpd_ctc_step lpd_ctc_step_of(const float logits[LPD_CTC_CLASSES], float hidden) 
     for (int i = ZERO; i < NO_TEXT; i++)
         rest += odds[i];
     step.other = packed((rest / (DISTINCT - LPD_CTC_LIKELY) + any) / sum);
-    return step;
+    ctc->steps[place] = step;
 }
 
 /* A run of sure blanks says no more than one, and most steps are such. */
@@ -70,7 +72,7 @@ void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns) {
 }
 
 void lpd_ctc_of_text(lpd_ctc *ctc, const char *text) {
-    ctc->count = 0;
+    ctc->count = 0, ctc->obstacles = 0;
     for (int i = 0; i < LPD_MAX_TEXT && text[i]; i++) {
         ctc->steps[ctc->count++] = (lpd_ctc_step){.chances = {CERTAIN}, .likely = {text[i]}};
         ctc->steps[ctc->count++] = GAP;

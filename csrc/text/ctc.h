@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     int32_t count;
+    float obstacles; /* how many steps are expected to be hidden, or to rule out a text */
     lpd_ctc_step steps[LPD_CTC_STEPS];
 } lpd_ctc;
 
@@ -30,8 +31,9 @@ typedef struct {
     char last;
 } lpd_spelling;
 
-/* `hidden` is the logit that something hides one character here, which may then be any. */
-lpd_ctc_step lpd_ctc_step_of(const float logits[LPD_CTC_CLASSES], float hidden);
+/* Writes a step, and adds to `obstacles`. `hidden` is the logit that something hides one character
+ * here, which may then be any. */
+void lpd_ctc_set(lpd_ctc *ctc, int32_t place, const float logits[LPD_CTC_CLASSES], float hidden);
 /* Takes the steps that were written for two rows of so many columns, with one left out between. */
 void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns);
 /* Steps that spell a text and nothing else. */

@@ -6,6 +6,9 @@
 
 #define LEAST_PROBABILITY 1e-6f /* no look is surer than this that a text is wrong */
 #define LEAST_WEIGHT 1e-6f
+/* Far under an even chance, since a fragment that passes for a text does more harm than none. */
+#define MOST_OBSTACLES 0.1f
+#define FEWEST_OBSTACLES 1e-4f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
 void lpd_text_look_doubt(lpd_text_look *look, float doubt) {
@@ -41,10 +44,11 @@ float lpd_evidence_for(const lpd_text_look *looks, int32_t count, const char *te
 
 lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     lpd_text_guess guess = {.doubt = 0};
-    float best = -INFINITY, weight = lpd_evidence_weight(looks, count);
+    float best = -INFINITY, obstacles = 0, weight = lpd_evidence_weight(looks, count);
     for (int32_t i = 0; i < count; i++) {
         char text[LPD_MAX_TEXT + 1];
         guess.doubt += looks[i].weight / weight * looks[i].doubt;
+        obstacles += looks[i].weight / weight * logf(looks[i].ctc.obstacles + FEWEST_OBSTACLES);
         lpd_ctc_best(&looks[i].ctc, text);
         if (strlen(text) < LPD_MIN_TEXT || lpd_text_same(text, guess.characters))
             continue;
@@ -54,5 +58,6 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));
+    guess.obstructed = count && obstacles > logf(MOST_OBSTACLES);
     return guess;
 }

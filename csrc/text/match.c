@@ -84,8 +84,8 @@ static float stranger_odds(const search *s, size_t length) {
            CROWDED_STRANGER * s->list->crowding[length];
 }
 
-void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count, float caution,
-               lpd_text *text) {
+void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count,
+               const lpd_text_guess *guess, float caution, lpd_text *text) {
     search s = {list, looks, count, NULL, {-1, -INFINITY}, {-1, -INFINITY}};
     for (int32_t i = 0; i < count && list->count; i++) {
         lpd_spelling start;
@@ -94,8 +94,10 @@ void lpd_match(const lpd_list *list, const lpd_text_look *looks, int32_t count, 
     }
     if (s.best.place < 0)
         return;
-    float chance = expf(s.best.evidence);
-    float stranger = stranger_odds(&s, strlen(list->sorted[s.best.place]->text));
+    size_t length = strlen(list->sorted[s.best.place]->text);
+    if (guess->obstructed && length <= strlen(guess->characters))
+        return; /* the entry does not account for what is hidden */
+    float chance = expf(s.best.evidence), stranger = stranger_odds(&s, length);
     float rivals = expf(s.next.evidence) + stranger * (1 - chance);
     float wary = chance * expf(-caution / lpd_evidence_weight(looks, count));
     if (chance < LEAST_ODDS * rivals || wary < LEAST_ODDS * stranger * (1 - wary))

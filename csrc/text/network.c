@@ -52,16 +52,15 @@ float lpd_text_network_run(const lpd_text_network *network, const lpd_kernels *k
             append_mean(&network->columns, scratch);
         lpd_layer_run(&network->layers[i], kernels, scratch);
     }
-    float odds = 0;
+    float odds = out->obstacles = 0;
     int32_t columns = network->features.width;
     for (int32_t x = 0; x < columns; x++) {
         float logits[HEAD_OUTPUTS];
         kernels->project(&network->head, scratch + lpd_tensor_place(&network->features, x, 0),
                          logits);
         for (int row = 0; row < 2; row++)
-            out->steps[row * (columns + 1) + x] =
-                lpd_ctc_step_of(logits + row * LPD_CTC_CLASSES,
-                                network->sees_hidden ? logits[HIDDEN + row] : -INFINITY);
+            lpd_ctc_set(out, row * (columns + 1) + x, logits + row * LPD_CTC_CLASSES,
+                        network->sees_hidden ? logits[HIDDEN + row] : -INFINITY);
         odds += expf(clamp_float(logits[DOUBT], -MOST_DOUBT, MOST_DOUBT));
     }
     lpd_ctc_join_rows(out, columns);

@@ -172,7 +172,7 @@ float lpd_text_score(const lpd_text_reader *reader, const lpd_text_guess *guess)
     const lpd_text_model *model = reader->model->body;
     float margin =
         model->bias + model->spelling_weight * guess->spelling + model->doubt_weight * guess->doubt;
-    return guess->characters[0] ? sigmoid(margin) : 0;
+    return guess->characters[0] && !guess->obstructed ? sigmoid(margin) : 0;
 }
 
 lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,
@@ -210,6 +210,6 @@ lpd_status lpd_read_text(lpd_text_reader *reader, const lpd_image *image,
         status = lpd_text_study(reader, image, corners, &guess);
     *text = lpd_text_of(&guess, lpd_text_score(reader, &guess), reader->model->threshold);
     if (!status && reader->list)
-        lpd_match(reader->list, reader->looks, reader->look_count, CAUTION, text);
+        lpd_match(reader->list, reader->looks, reader->look_count, &guess, CAUTION, text);
     return status;
 }

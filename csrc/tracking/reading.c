@@ -35,12 +35,11 @@ static const lpd_list *list_of(const lpd_moment *now) {
 
 int lpd_reading_matches(const lpd_moment *now) { return list_of(now) != NULL; }
 
-static lpd_text blind_text(const lpd_text_look *looks, int32_t count, const lpd_moment *now) {
-    lpd_text_guess guess = lpd_evidence_guess(looks, count);
+static lpd_text blind_text(const lpd_text_guess *guess, const lpd_moment *now) {
     if (now->reader)
-        return lpd_text_of(&guess, lpd_text_score(now->reader, &guess),
+        return lpd_text_of(guess, lpd_text_score(now->reader, guess),
                            now->reader->model->threshold);
-    return lpd_text_of(&guess, guess.characters[0] ? sigmoid(guess.spelling) : 0, GIVEN_THRESHOLD);
+    return lpd_text_of(guess, guess->characters[0] ? sigmoid(guess->spelling) : 0, GIVEN_THRESHOLD);
 }
 
 static lpd_list_state list_state(const lpd_moment *now) {
@@ -55,9 +54,10 @@ static int is_current(const lpd_reading *reading, const lpd_moment *now) {
 }
 
 static lpd_text conclusion(const lpd_evidence *evidence, const lpd_moment *now) {
-    lpd_text text = blind_text(evidence->looks, evidence->count, now);
+    lpd_text_guess guess = lpd_evidence_guess(evidence->looks, evidence->count);
+    lpd_text text = blind_text(&guess, now);
     if (list_of(now))
-        lpd_match(list_of(now), evidence->looks, evidence->count, CAUTION, &text);
+        lpd_match(list_of(now), evidence->looks, evidence->count, &guess, CAUTION, &text);
     return text;
 }
 
@@ -111,7 +111,8 @@ static int32_t misread(const char *first, const char *second) {
 int lpd_reading_parts(const lpd_reading *reading, const lpd_moment *now, const lpd_glance *glance) {
     if (!glance->taken || !reading->reported[0])
         return 0;
-    lpd_text seen = blind_text(&glance->look, 1, now);
+    lpd_text_guess guess = lpd_evidence_guess(&glance->look, 1);
+    lpd_text seen = blind_text(&guess, now);
     return seen.score >= PARTING_SCORE && misread(reading->reported, seen.guess) > MOST_MISREAD;
 }
 

@@ -7,16 +7,12 @@ from lpd._native import ffi, lib
 CLASSES = "_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ?"
 
 
-def step(odds):
-    """From the probabilities of some of CLASSES, and of "#", a hidden character."""
-    logits = np.log([odds.get(name, 1e-30) for name in CLASSES + "#"]).tolist()
-    return lib.lpd_ctc_step_of(logits[:-1], logits[-1])
-
-
 def look_of(upper, lower, doubt=-8):
+    """Each column has the probabilities of some of CLASSES, and of "#", a hidden character."""
     look = ffi.new("lpd_text_look *")
     for place, odds in enumerate([*upper, {"_": 1}, *lower]):
-        look.ctc.steps[place] = step(odds)
+        logits = np.log([odds.get(name, 1e-30) for name in CLASSES + "#"]).tolist()
+        lib.lpd_ctc_set(ffi.addressof(look, "ctc"), place, logits[:-1], logits[-1])
     lib.lpd_ctc_join_rows(ffi.addressof(look, "ctc"), len(upper))
     lib.lpd_text_look_doubt(look, doubt)
     return look

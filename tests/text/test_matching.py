@@ -19,7 +19,8 @@ DOUBTFUL = {"8": 0.9, "B": 0.1}
 def matched(listing, looks, caution=0):
     listing = listing if isinstance(listing, Listing) else Listing([Entry("", tuple(listing))])
     text = ffi.new("lpd_text *")
-    lib.lpd_match(listing._list, *array(looks), caution, text)
+    guess = ffi.new("lpd_text_guess *", lib.lpd_evidence_guess(*array(looks)))
+    lib.lpd_match(listing._list, *array(looks), guess, caution, text)
     return ffi.string(text.characters).decode() or None, text.standing
 
 
@@ -61,6 +62,12 @@ def test_one_hidden_character_is_forgiven_and_two_are_not():
     assert plate_for([PLATE], seen("AB7##CE")) is None
     assert plate_for(["AB73CE"], seen("AB7#3CE")) is None
     assert plate_for([PLATE, "AB753CE"], seen("AB7#3CE")) is None
+
+
+@pytest.mark.parametrize("obstacle", "?#")
+def test_a_fragment_does_not_match_even_if_an_obstacle_is_less_likely_than_not(obstacle):
+    assert plate_for(["AB723"], seen("AB723", {"_": 0.99, obstacle: 0.01})) == "AB723"
+    assert plate_for(["AB723"], seen("AB723", {"_": 0.6, obstacle: 0.4})) is None
 
 
 def test_a_doubtful_entry_takes_more_looks():
