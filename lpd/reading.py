@@ -32,7 +32,7 @@ class Reader:
             workspace = self._idle.pop()
         except IndexError:
             workspace = self.new_workspace()
-        text, read = ffi.new("lpd_text *"), []
+        text, read = ffi.new("lpd_text *"), list[Plate]()
         try:
             workspace.follow_list()
             for plate in plates:
