@@ -140,7 +140,7 @@ class Detector:
             self._idle.append(workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        reading = {"read": self._reader.data, "allow": self._reader.allow} if self._reader else {}
+        reading: dict[str, Any] = {"read": self._reader.data, "allow": self._reader.allow} if self._reader else {}
         return partial(type(self), zones=self._zones, **reading, **self._numbers), (self._data,)
 
     def _new_workspace(self, threshold: float | None = None, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:

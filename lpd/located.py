@@ -40,7 +40,7 @@ def read(
     a box. Without it, the picture is taken to be one plate, cut out tightly or loosely.
     """
     image, _owner = image_view(picture, format, width, height, stride)
-    reader = (_shipped_reader if model == READER and allow is None else Reader)(model, allow)
+    reader = _shipped_reader(READER) if model == READER and allow is None else Reader(model, allow)
     if plate is not None:
         return reader.read(image, [plate if isinstance(plate, Plate) else _plate_of(plate)])[0]
     # A loose or slanting crop is read better through the plate's own outline, where that can be found.

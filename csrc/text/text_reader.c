@@ -17,7 +17,7 @@ enum { LOOKS_BEFORE_HOPELESS = 3 };
 /* Shares of the plate's side: the gap to the frame's edge that shows it is not cut, and how far a
  * plate that fills most of the frame, as in a picture cropped to it, may reach outside. */
 #define LEAST_GAP 0.02f
-#define MOST_OUTSIDE 0.12f
+#define MOST_OUTSIDE 0.25f
 #define MOST_OF_THE_FRAME 0.7f
 
 /* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
@@ -76,17 +76,18 @@ static const lpd_text_network *network_of(const lpd_text_reader *reader) {
     return &((const lpd_text_model *)reader->model->body)->network;
 }
 
-/* Along one axis of the frame. What is left of a cut plate can look like a whole, shorter one.
- * NaN gives 0. */
-static int is_inside(float centre, float side, int32_t frame) {
-    float gap = min_float(centre, (float)frame - centre) - side / 2;
-    return side >= 4 &&
-           gap >= side * (side < MOST_OF_THE_FRAME * (float)frame ? LEAST_GAP : -MOST_OUTSIDE);
+static int is_inside(float centre, float side, int32_t frame, float least_gap) {
+    return side >= 4 && min_float(centre, (float)frame - centre) - side / 2 >= least_gap * side;
 }
 
+/* What is left of a cut plate can look like a whole, shorter one. NaN gives 0. */
 static int is_whole(const lpd_pose *pose, const lpd_image *image) {
-    return is_inside(pose->centre.x, fabsf(pose->across.x) + fabsf(pose->down.x), image->width) &&
-           is_inside(pose->centre.y, fabsf(pose->across.y) + fabsf(pose->down.y), image->height);
+    float width = fabsf(pose->across.x) + fabsf(pose->down.x);
+    float height = fabsf(pose->across.y) + fabsf(pose->down.y);
+    float filled = max_float(width / (float)image->width, height / (float)image->height);
+    float gap = filled < MOST_OF_THE_FRAME ? LEAST_GAP : -MOST_OUTSIDE;
+    return is_inside(pose->centre.x, width, image->width, gap) &&
+           is_inside(pose->centre.y, height, image->height, gap);
 }
 
 /* Narrows a plan to one level. The scratch memory holds that, and then the network's. */

@@ -117,8 +117,8 @@ def _with_flag(rng: Generator) -> Style:
     for left in (inset + end * (1 - width - 2 * inset) for end in ends):
         count, upright = integer(rng, 1, 3), chance(rng, 0.5)
         for first in np.arange(count) / count:
-            stripe = (left + width * first, top) if upright else (left, top + (bottom - top) * first)
-            panels.append(Panel((*stripe, left + width, bottom), pick(rng, (*_STICKERS, BLUE, BLUE, WHITE))))
+            x, y = (left + width * first, top) if upright else (left, top + (bottom - top) * first)
+            panels.append(Panel((x, y, left + width, bottom), pick(rng, (*_STICKERS, BLUE, BLUE, WHITE))))
         code = left + width / 6, 0.64, left + width * 5 / 6, 0.86
         texts.append(Text(spell(rng, "@|@@|@@@"), code, WHITE if bottom > 0.9 else None))
     clear = inset + width + uniform(rng, 0.008, 0.05)
