@@ -42,7 +42,9 @@ def search_in_parallel(
     """Each input's reports. Once `stop()` is true, the workers close their open passages and give what they have."""
     batches = list(_batches(inputs, max(1, min(_BATCH, len(inputs) // (_AHEAD * jobs)))))
     stopping, deadline = multiprocessing.RawValue("b"), float("inf")
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_start_worker, initargs=(work, stopping))
+    # A fork server would die of a signal to the whole group, and the pool would take its workers for dead.
+    context = multiprocessing.get_context("fork" if multiprocessing.get_start_method() == "fork" else "spawn")
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start_worker, (work, stopping))
     submitted = (pool.submit(_search_batch, batch) for batch in batches)
     try:
         pending: deque[Future[list[list[Report]]]] = deque(islice(submitted, _AHEAD * jobs))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 import threading
 import time
 from collections import deque
@@ -64,7 +65,8 @@ class Feed:
         with self._changed:
             self._closed = True
             self._changed.notify()
-        self._thread.join(0.3)  # a stalled connection ends later, at its time-out
+        if not sys.is_finalizing():  # as when a generator was left unfinished
+            self._thread.join(0.3)  # a stalled connection ends later, at its time-out
 
     def _run(self, read: Callable[[], Any]) -> None:
         try:
