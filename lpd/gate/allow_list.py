@@ -29,6 +29,7 @@ class _State(NamedTuple):
     listing: Listing
     settles: float = math.inf  # when `listing` gives way to one of just `entries`
     error: str | None = None
+    retries: float = math.inf  # when a file that did not open is tried again, since a lock or a fault may pass
 
 
 class AllowList:
@@ -37,7 +38,7 @@ class AllowList:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         version, lines = self._version(), read_lines(self.path)
-        sheet = self._read(lines, [])
+        sheet = self._accepted(self._sheet(lines, []))
         entries = sheet.entries + sheet.unsettled
         self._state = _State(version, lines, entries, Listing(entries))
 
@@ -49,7 +50,7 @@ class AllowList:
     def current(self) -> Listing:
         """The same object until the list changes."""
         state, version = self._state, self._version()  # one assignment changes all, so threads need no lock
-        if version != state.version:
+        if version != state.version or monotonic() >= state.retries:
             state = self._state = self._changed(state, version)
         elif monotonic() >= state.settles:
             state = self._state = state._replace(listing=Listing(state.entries), settles=math.inf)
@@ -64,13 +65,19 @@ class AllowList:
 
     def _changed(self, old: _State, version: tuple[int, ...]) -> _State:
         lines: list[str] = []
+        sheet = None
         try:
             lines = read_lines(self.path)
-            sheet = self._read(lines, old.lines)
+            sheet = self._sheet(lines, old.lines)
+            self._accepted(sheet)
         except OptionError as error:
-            entries = _still_named(old.entries, split_rows(lines))
+            retries = monotonic() + SETTLING_SECONDS if isinstance(error.__context__, OSError) else math.inf
+            if (version, str(error)) == (old.version, old.error):
+                return old._replace(retries=retries)
+            entries = list(old.listing.entries)
+            entries = _still_given(entries, sheet) if sheet else _still_named(entries, split_rows(lines))
             _log.error("%s. The last good list stays, with %s", error, _count(entries))
-            return _State(version, old.lines, entries, Listing(entries), error=str(error))
+            return _State(version, old.lines, entries, Listing(entries), error=str(error), retries=retries)
         # More may be on its way: the rest of the last line, or the rows that blocked.
         blocked = _blocked(sheet.entries)
         lifted = [entry for entry in old.listing.entries if entry.blocked and not blocked.issuperset(entry.plates)]
@@ -78,11 +85,16 @@ class AllowList:
         fullest = old.lines if "\n".join(old.lines).startswith("\n".join(lines)) else lines
         return _State(version, fullest, sheet.entries + sheet.unsettled, Listing(sheet.entries + lifted), settles)
 
-    def _read(self, lines: list[str], earlier: list[str]) -> Sheet:
+    def _sheet(self, lines: list[str], earlier: list[str]) -> Sheet:
         try:
-            sheet = Sheet(lines, earlier)
+            return Sheet(lines, earlier)
         except Unclear as fault:
             raise OptionError(f"{self.path}: {fault}") from None
+
+    def _accepted(self, sheet: Sheet) -> Sheet:
+        """Says what was taken."""
+        if sheet.refusals:
+            raise OptionError(f"{self.path}: {sheet.refusals[0]}")
         for line, remark in sheet.remarks[:MOST_REMARKS]:
             _log.warning("%s%s: %s", self.path, f":{line}" if line else "", remark)
         if len(sheet.remarks) > MOST_REMARKS:
@@ -92,8 +104,16 @@ class AllowList:
         return sheet
 
 
+def _still_given(entries: list[Entry], refused: Sheet) -> list[Entry]:
+    """Less what an edit took out, blocked or changed, though it also made a column unclear."""
+    read = refused.entries + refused.unsettled
+    given = {(plate, entry[2:]) for entry in read for plate in entry.plates}
+    kept = [e._replace(plates=tuple(p for p in e.plates if e.blocked or (p, e[2:]) in given)) for e in entries]
+    return list(dict.fromkeys(kept + [entry for entry in read if entry.blocked]))
+
+
 def _still_named(entries: list[Entry], rows: list[Row]) -> list[Entry]:
-    """Less the plates that an edit took out or barred, though it also made the table unclear."""
+    """Less the plates that an edit took out or barred, though it left no telling which column has them."""
     named: set[str] = set()
     barred: set[str] = set()
     for row in rows:

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from datetime import datetime, time, timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -160,6 +161,14 @@ def test_the_table_of_letters_is_loaded_only_when_needed(saved):
         ("Type", "visitor", "deny"),
         ("Blocked", "", "x"),
         ("Blocked", "no", "since March"),
+        *(("Blocked", "-", mark) for mark in "*!×+❌🚫"),
+        ("Status", "🟢", "🔴"),
+        ("Status", "", "×"),
+        ("Until", "–", "########"),
+        ("Until", "n/a", "#N/A"),
+        ("Permit", "valid", "until 2019-01-01"),
+        ("Parking", "1 Sunday Road", "weekends only"),
+        ("Notes", "Block B", "remove"),
         ("Blocked until", "", "2099-01-01"),
         ("Gesperrt", "nein", "ja"),
         ("Estado", "activo", "baja"),
@@ -242,6 +251,10 @@ def test_periods_cover_no_minute_outside_their_bounds():
         f"Blocked plates,Reason\n{Q},Bo\n",
         f"BLOCKED\n# tenants\n{Q},Bo\n",
         f"\n# banned\n{Q},Bo\n",
+        f"\n# Blocked since the meeting\n{Q},Bo\n",
+        f"# do not let in:\n{Q},Bo\n",
+        f"\n# visitors until 2019-01-01\n{Q},Bo\n",
+        f"{Q},Bo 🚫\n",
         f"\nFormer residents\nPlate,Name\n{Q},Bo\n",
         f"\nWeekends only,\n{Q},Bo\n",
         f"\nKizárva,\n{Q},Bo\n",
@@ -266,6 +279,11 @@ def test_a_bad_row_that_may_block_does(saved, row):
 )
 def test_a_remark_starts_no_section_and_no_table(saved, row):
     assert set(admitted(saved(f"Plate,Name,Active\n{P},Al,x\n{row}\n{Q},Bo,x\n{R},Cy,\n"))) == {P, Q}
+
+
+@pytest.mark.parametrize("comment", ["EF789 until 1 May", "EF789,Di,sold", "replaces a stolen car", "residents only"])
+def test_nor_does_a_comment_after_a_gap(saved, comment):
+    assert set(admitted(saved(f"Plate,Name\n{P},Al\n\n# {comment}\n{Q},Bo\n"))) == {P, Q}
 
 
 @pytest.mark.parametrize("name", ["Sam", "Fred", "Till", "Nur Ali", "Sunday", "Anne-Marie", "Block", "Jo Ma"])
@@ -298,6 +316,7 @@ def test_a_bad_row_costs_only_itself(saved, caplog, row):
         (f"Al,APT204,{P}\nBo,APT317,{Q}\n", "column 2 or in column 3"),
         (f"Plate,Name,Lejárat\n{P},Al,2019-01-01\n", "'Lejárat' has '2019-01-01'.*Head it"),
         (f"Plate,Name,Fizetett\n{P},Al,x\n{Q},Bo,\n", "'Fizetett'"),
+        (f"Plate,Name,Fizetett\n{P},Al,+\n{Q},Bo,-\n", "'Fizetett'"),
         (f"Plate,Name,When\n{P},Al,Mon-Fri\n", "'When'"),
         (f"Plate,Name,Sat\n{P},Al,yes\n", "'Sat'"),
         (f"Plate,Name,Gate\n{P},Al,North\n", "'Gate'"),
@@ -347,6 +366,38 @@ def test_an_unclear_edit_still_revokes(saved):
     allowed = AllowList(saved(f"Plate,Name\n{P},Al\n{Q},Bo\n{R},Cy\n"))
     saved(f"Plate,Name,Gate\n{P},Al,North\n{R},Cy,blocked\nEF789,Di,North\n")
     assert admitted(allowed) == {P: "Al"}
+
+
+@pytest.mark.parametrize("rows", ["no,,", "yes,2019-01-01,", f"yes,,\n{Q},Bo,no,,"])
+def test_and_so_do_its_other_columns(saved, rows):
+    allowed = AllowList(saved(f"Plate,Name,Active,Until\n{P},Al,yes,\n{Q},Bo,yes,\n"))
+    saved(f"Plate,Name,Active,Until,Gate\n{P},Al,yes,,North\n{Q},Bo,{rows}\n")
+    assert admitted(allowed) == {P: "Al"}
+
+
+def test_an_edit_that_leaves_the_plates_column_unclear_revokes_too(saved):
+    allowed = AllowList(saved(f"{P},Al\n{Q},Bo\n{R},Cy\n"))
+    saved(f"{P},Al,APT204\n{R},Cy,APT317,blocked\n")
+    assert (admitted(allowed), "could be in" in allowed.error) == ({P: "Al"}, True)
+
+
+def test_a_change_that_could_not_be_opened_is_tried_again(saved, wait, monkeypatch, caplog):
+    allowed = AllowList(saved(f"{P},Al\n{Q},Bo\n"))
+    saved(f"{P},Al\n")
+    with monkeypatch.context() as locked:
+        locked.setattr(type(allowed.path), "open", Mock(side_effect=PermissionError(13, "Permission denied")))
+        for _ in range(3):
+            assert set(admitted(allowed)) == {P, Q}
+            wait()
+    assert (admitted(allowed), allowed.error, caplog.text.count("Permission denied")) == ({P: "Al"}, None, 1)
+
+
+def test_a_writer_that_dies_lifts_no_block_and_lists_no_fragment(saved, wait):
+    allowed = AllowList(saved(f"Plate\n{P}\n\nBlocked\n{P}\n"))
+    saved(f"Plate\n{P}\nXK447")
+    allowed.current()
+    allowed.path.unlink()
+    assert not admitted(allowed)
 
 
 @pytest.mark.parametrize("is_new", [False, True])

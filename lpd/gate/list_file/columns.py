@@ -30,15 +30,16 @@ def header_score(row: Row) -> int:
 
 
 def _is_yes_or_no(text: str) -> bool:
-    return bool(text == "x" or words.YES.fullmatch(text) or words.NO.fullmatch(text))
+    return bool(text in ("x", "") or words.YES.fullmatch(text) or words.NO.fullmatch(text))
 
 
 class Columns:
-    """Raises `Unclear` if the plates' column is, or if a column might restrict and is not understood."""
+    """Raises `Unclear` if the plates' column is."""
 
     def __init__(self, headings: list[str], rows: list[Row]) -> None:
         self.headings = headings
         self.doubts: list[str] = []
+        self.refusals: list[str] = []  # one for each column that might restrict, and is not understood
         rows = [row for row in rows if not row.is_comment and not row.fault]
         if headings or any(len(row.cells) > 1 for row in rows):
             rows = [row for row in rows if len(row.cells) > 1 or likeness(row.cells[0])] or rows  # less the titles
@@ -65,7 +66,7 @@ class Columns:
             texts = {column: "".join(self._sample(column)) for column in self.having(Role.UNKNOWN)}
             worded = [self.title(column) for column, text in texts.items() if re.search(r"[^\W\d]{2}", text)]
             if len(worded) > 1:  # one is the names
-                raise Unclear(f"no heading is understood, so {worded[1]} might set a limit. {HOW_TO_HEAD}")
+                self.refusals.append(f"no heading is understood, so {worded[1]} might set a limit. {HOW_TO_HEAD}")
 
     def having(self, *roles: Role) -> list[int]:
         return [column for column, role in enumerate(self.roles) if role in roles]
@@ -78,7 +79,7 @@ class Columns:
 
     def _sample(self, column: int) -> list[str]:
         cells = self.cells[column]
-        return [cell for cell in cells[:: len(cells) // SAMPLE + 1] if not words.is_blank(cell)]
+        return [cell for cell in cells[:: len(cells) // SAMPLE + 1] if words.is_mark(cell) or not words.is_blank(cell)]
 
     def _likeness(self, column: int) -> int:
         """That of half of its cells, or more."""
@@ -96,7 +97,9 @@ class Columns:
 
     def _refuse(self, column: int, limits: list[str]) -> None:
         if limits:
-            raise Unclear(f"{self.title(column)} has {limits[0][:40]!r}, which might limit who comes in. {HOW_TO_HEAD}")
+            self.refusals.append(
+                f"{self.title(column)} has {limits[0][:40]!r}, which might limit who comes in. {HOW_TO_HEAD}"
+            )
 
     def _has_schedules(self, column: int) -> bool:
         sample = self._sample(column)

@@ -44,6 +44,8 @@ class Limits:
 
     def _read_verdict(self, column: int, cell: str) -> bool:
         role, title, text = self._columns.roles[column], self._columns.title(column), words.fold(cell)
+        if words.is_mark(cell) or (role is Role.BLOCKED and re.search("[✗✘✖❌]", cell)):  # a cross may be a tick
+            raise self._not_understood(column, cell)
         if words.is_blank(cell) and not (text and role is Role.STATUS):  # "Access: none"
             if column in self._marked:
                 raise Unclear(f"{title} is empty, unlike in other rows")
@@ -58,17 +60,22 @@ class Limits:
             return False
         if any(kind.fullmatch(text) for kind in (words.NO, words.REFUSING, words.NOTHING)):
             return True
-        advice = '"yes" or "no"' if role is Role.BLOCKED else '"active" or "blocked"'
-        raise MightBlock(f"{cell[:40]!r} in {title} is not understood. Write {advice}")
+        raise self._not_understood(column, cell)
+
+    def _not_understood(self, column: int, cell: str) -> MightBlock:
+        advice = '"yes" or "no"' if self._columns.roles[column] is Role.BLOCKED else '"active" or "blocked"'
+        return MightBlock(f"{cell[:40]!r} in {self._columns.title(column)} is not understood. Write {advice}")
 
     def _read_periods(self, cells: tuple[str, ...]) -> tuple[list[Period], str]:
         given: dict[Role, list[str]] = {Role.FROM: [], Role.UNTIL: [], Role.DAYS: [], Role.HOURS: []}
         for column, cell in zip(self.all, cells):
             role = self._columns.roles[column]
-            if role in given and not is_unlimited(cell):
+            if role not in given:
+                continue
+            if words.is_mark(cell) or (role is not Role.UNTIL and words.NEVER.fullmatch(words.fold(cell))):
+                raise Unclear(f"{self._columns.title(column)} says {cell[:40]!r}. For no limit, leave it empty")
+            if not is_unlimited(cell):
                 given[role].append(cell)
-            elif role in given and role is not Role.UNTIL and words.NEVER.fullmatch(words.fold(cell)):
-                raise Unclear(f"{self._columns.title(column)} says {cell!r}. For no limit, leave it empty")
         firsts, start, doubt = self._bounds(given[Role.FROM], is_last=False)
         lasts, end, last_doubt = self._bounds(given[Role.UNTIL], is_last=True)
         first, last = max(firsts, default=None), min(lasts, default=None)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
@@ -28,10 +27,21 @@ def might_limit(note: str) -> bool:
     return bool(words.LIMITING.search(words.fold(note))) or mentions_time(note)
 
 
-@dataclass
+@lru_cache(4096)
+def plainly_limits(cell: str) -> bool:
+    """As "weekends only" and "until 1 May" do, even among addresses, where "Sunday Road" and "Till" do not."""
+    text = words.fold(cell)
+    if not words.LIMITING.search(text):
+        return False
+    return mentions_time(cell) or (
+        text not in ("valid", "gültig", "till", "nur") and words.consists_of(text, words.LIMITING)
+    )
+
+
 class Findings:
-    remarks: list[tuple[int, str]] = field(default_factory=list)  # for the list's keeper, by line
-    suspects: set[str] = field(default_factory=set)  # what bad rows may have been meant to block
+    def __init__(self) -> None:
+        self.remarks: list[tuple[int, str]] = []  # for the list's keeper, by line
+        self.suspects: set[str] = set()  # what bad rows may have been meant to block
 
 
 class RowReader:
@@ -45,6 +55,7 @@ class RowReader:
         # Taken for notes, the names Till and Nur would set limits.
         self._persons = self.names or [at for at in islice(worded, 1) if at < (len(columns.headings) or 3)]
         self._notes = [column for column in columns.having(Role.NOTE, Role.UNKNOWN) if column not in self._persons]
+        self._details = columns.having(Role.DETAIL)
         self._owner: Row | None = None
 
     def entries(self, row: Row, blocked: bool = False) -> list[Entry]:
@@ -128,6 +139,7 @@ class RowReader:
     def _check_notes(self, row: Row) -> None:
         notes = [
             *filter(None, map(row.cell, self._notes)),
+            *filter(plainly_limits, map(row.cell, self._details)),
             *filter(_NOT_JUST_A_NAME.search, map(row.cell, self._persons)),
         ]
         for column in self.plates + self._persons:

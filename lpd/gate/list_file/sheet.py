@@ -11,7 +11,7 @@ from . import words
 from .columns import Columns, header_score
 from .headings import PLATE_ROLES, VERDICT_ROLES, Role, role_of
 from .plates import likeness
-from .rows import Findings, RowReader, barring_word, might_limit
+from .rows import Findings, RowReader, barring_word, might_limit, plainly_limits
 from .table import Row, Unclear, split_rows
 
 MOST_TITLE_ROWS = 20
@@ -26,6 +26,7 @@ class Sheet:
         self.entries: list[Entry] = []
         self.unsettled: list[Entry] = []  # they count unless the last line goes on
         self.sources: dict[str, None] = {}  # the columns that were taken, in words
+        self.refusals: list[str] = []  # if there are any, the entries may admit too much
         self.remarks, self._findings = findings.remarks, findings
         self._last_row, end = rows[-1] if rows else None, lines[-1]
         self._is_open = bool(end.strip(" \t,;|"))
@@ -45,6 +46,7 @@ class Sheet:
     def _read_table(self, header: Row | None, rows: list[Row], titles: list[Row]) -> None:
         columns = Columns(header.cells if header else [], rows)
         reader = RowReader(columns, self._findings)
+        self.refusals += columns.refusals
         if not reader.plates:
             if faulty := next((row for row in rows if row.fault and not row.is_comment), None):
                 raise Unclear(f"line {faulty.line}: {faulty.fault}")
@@ -87,7 +89,11 @@ class Sheet:
         """One such as "# blocked cars" is a title."""
         text = re.sub(r"\b(the|these|following|below|are|list|of)\b", "", words.fold(" ".join(row.cells))).strip()
         kinds = words.BARRING, words.ADMITTING, words.PEOPLE, words.VEHICLE, words.PLATE
-        if text and words.consists_of(text, *kinds) and (barring_word(row) or row.follows_gap):
+        is_bare = text and words.consists_of(text, *kinds) and (barring_word(row) or row.follows_gap)
+        cell = row.cells[0]
+        is_set_apart = len(row.cells) == 1 and (row.follows_gap or cell.endswith(":")) and not _has_plate(cell)
+        shuts = words.BARRING.match(text.removeprefix("do ")) or plainly_limits(cell)
+        if is_bare or (is_set_apart and shuts):
             self._start_section(row, must_be_known=False)
 
     def _read_title(self, row: Row, reader: RowReader) -> bool:

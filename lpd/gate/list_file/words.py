@@ -7,8 +7,9 @@ import unicodedata
 from collections import defaultdict
 
 _LOST = "\u01c2"  # a letter, to stand for one that was saved in another encoding
+_SAID_BY_SIGNS = {"yes": "✓✔✅☑√🟢", "no": "✗✘✖❌☐", "blocked": "⛔🚫🛑"}
 _SIGNS = str.maketrans(
-    {"\ufffd": _LOST, "\u0307": "", **dict.fromkeys("✓✔✅☑√", " yes "), **dict.fromkeys("✗✘✖❌⛔🚫☐", " no ")}
+    {"\ufffd": _LOST, "\u0307": ""} | {sign: f" {word} " for word, signs in _SAID_BY_SIGNS.items() for sign in signs}
 )
 _STROKED = str.maketrans("łøđı", "lodi")
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -88,6 +89,7 @@ BARRING = any_of(
     resigned vacated moved_out moved_away has_left left_the left_on left_in leavers ex_tenant* ex_resident*
     ex_employee* ex_staff no_access no_entry no_longer not_allowed not_active not_valid not_approved not_authorised
     not_authorized not_permitted not_paid not_admit not_open not_let no_parking block_this fired dismissed not_allow
+    please_block deny_access access_disabled no_permit
     keep_out on_hold gesperrt* sperre sperrliste sperrung blockiert* schwarze_liste verboten hausverbot abgelaufen*
     inaktiv* deaktiviert* gekündigt* ausgezogen* ausgeschieden* verkauft* gestohlen* ungültig* ehemalig* abgemeldet*
     gelöscht* nicht_mehr nicht_aktiv nicht_erlaubt kein_zutritt keine_zufahrt kein_zugang geblokkeerd* zwarte_lijst
@@ -104,7 +106,7 @@ BARRING = any_of(
 # These do so only as a whole cell: "Block B" is an address, and "disabled driver" is no ban.
 REFUSING = any_of(
     """block ban deny moved old_car old_plate replaced disabled disable stop stopped left gone ended pending old ex
-    baja bloque pendiente pendente"""
+    remove delete revoke cancel suspend baja bloque pendiente pendente"""
 )
 # In a note, these may set a limit that lpd cannot follow.
 LIMITING = any_of(
@@ -245,6 +247,11 @@ def is_blank(cell: str) -> bool:
     """Empty, or a way to say so. A question mark says something else."""
     words = fold(cell)
     return bool(NOTHING.fullmatch(words)) if words else "?" not in cell
+
+
+def is_mark(cell: str) -> bool:
+    """Such as "*", a red dot, or a spreadsheet's "#N/A". Unlike a dash, it says something."""
+    return cell.startswith("#") or not (fold(cell) or re.fullmatch(r"[\s\u2010-\u2015./_:'-]*", cell))
 
 
 def consists_of(words: str, *vocabularies: re.Pattern[str]) -> bool:
