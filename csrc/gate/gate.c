@@ -113,6 +113,14 @@ static void follow(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
         gate->absent = heading < 0 ? RETURN_TIME : 0;
 }
 
+/* Beside another plate, a marginal one never becomes a passage, in case it is lettering. It is a
+ * vehicle all the same if it has arrived, and before this one or apart from it. */
+static int came_alone(const vehicle *its, const lpd_pair *pair, const lpd_passage *own,
+                      const lpd_passage *other) {
+    int earlier = own->event.first_seen - other->event.first_seen > ENTERING_TIME;
+    return !other->event.passage && its->arriving && (earlier || !lpd_may_be_one(pair, own, other));
+}
+
 /* Behind a plate that went out of sight, a vehicle is held until it moves up. */
 static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     const lpd_passage *passage = &traffic->slots[slot];
@@ -120,9 +128,12 @@ static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     own->held &= passage->still >= MOVING_TIME;
     for (int32_t i = 0; i < traffic->count; i++) {
         const lpd_passage *other = &traffic->slots[i];
-        if (is_at_barrier(gate, traffic, other) && is_in_queue(&gate->vehicles[i], other) &&
+        const vehicle *its = &gate->vehicles[i];
+        const lpd_pair *pair = pair_of(gate, slot, i);
+        if (is_at_barrier(gate, traffic, other) &&
+            (is_in_queue(its, other) || came_alone(its, pair, passage, other)) &&
             lpd_is_ahead(&own->course, gate->side, passage->place, other->place) &&
-            !lpd_are_one(pair_of(gate, slot, i), passage, other)) {
+            !lpd_are_one(pair, passage, other)) {
             own->held = other->sight != LPD_SEEN;
             return 0;
         }

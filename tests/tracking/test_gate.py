@@ -215,6 +215,20 @@ class TestFirst:
         doubtful = Plate([(0.9, 1), (8, 1)], confirmed=False)
         assert opens(decisions(doubtful, Plate([(1, 2.5), (2, 1.5), (8, 1.5)], **LISTED))) == [(1, between(1.8, 2.1))]
 
+    @pytest.mark.parametrize("lane", LANES)
+    def test_but_one_that_arrived_by_itself_stays_ahead(self, lane):
+        marginal = Plate(arriving(), confirmed=False)
+        assert opens(decisions(marginal, Plate(queued(), **LISTED), lane=lane)) == [(1, between(8, 11))]
+
+    def test_also_if_they_came_into_view_together(self):
+        marginal, behind = Plate([(0, 2), (2, 1), (8, 1)], confirmed=False), [(0, 3), (1, 3), (3, 1.6), (8, 1.6)]
+        assert decisions(marginal, Plate(behind, **LISTED)) == []
+
+    def test_unlike_marginal_lettering(self):
+        way = [(0, 0.7), (1.5, 1.3), (9, 1.3)]
+        lettering = Plate(way, shift=(0.5, -4), confirmed=False)
+        assert opens(decisions(lettering, Plate(way, **LISTED), side="rear")) == [(1, between(0, 1.2))]
+
     @pytest.mark.parametrize("lane", ["facing", "diagonal", "steep", "uphill"])
     def test_one_parked_beside_the_lane_is_not_ahead(self, lane):
         parked = Plate([(0, 0.8, -6.5), (9, 0.8, -6.5)], **STRANGER)
