@@ -56,6 +56,7 @@
 #define BADGE_MARGIN 4.0f    /* around another passage's plate */
 #define SURE_SCORE 0.9f      /* over which it is no mistake */
 #define LONGEST_TICK 0.3f    /* the most that a frame adds to a wait: a break shows nothing */
+#define BREAK_TIME 2.0f      /* without frames, after which a listed plate is read again */
 #define USUAL_INTERVAL 0.04f /* between frames, until their clock has run */
 #define LEAST_INTERVAL 0.01f /* once it has stopped */
 #define UNBROKEN_TIME 0.35f  /* unseen, before only its look can bring a plate back */

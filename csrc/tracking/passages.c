@@ -21,8 +21,13 @@ static void report(const lpd_track *track, const lpd_moment *now, lpd_events *ev
     lpd_events_add(events, now, kind, event_of(track, now, kind));
 }
 
+/* It has had only weak boxes, and is followed in case it matches an entry. */
+static int is_faint(const lpd_track *track) {
+    return track->state == LPD_TENTATIVE && !track->hits;
+}
+
 lpd_passage lpd_passage_of(const lpd_track *track, const lpd_moment *now) {
-    if (track->state == LPD_FREE || (track->state == LPD_TENTATIVE && !track->hits))
+    if (track->state == LPD_FREE || is_faint(track))
         return (lpd_passage){.track = 0};
     lpd_event event = event_of(track, now, LPD_READ);
     event.time = now->time;
@@ -107,6 +112,8 @@ static void enter(lpd_track *track, lpd_tracks *tracks, const lpd_moment *now, l
         if (old->state == LPD_CONFIRMED && !old->box && !lpd_track_crosses(track, old) &&
             lpd_pose_distance(&old->pose, &track->pose) < GATE)
             lpd_passage_end(old, now, events);
+    if (!track->quality)
+        track->best = *track->box, report(track, now, events, LPD_VIEW);
     track->state = LPD_CONFIRMED, track->event.passage = ++tracks->passages;
     track->event.zone = track->zone = lpd_zone_of(now->options, now->image, track->box->box);
     track->reported_quality = track->quality;
@@ -142,7 +149,10 @@ static void report_text(lpd_track *track, const lpd_moment *now, lpd_events *eve
 void lpd_passages_update(lpd_tracks *tracks, const lpd_moment *now, lpd_events *events) {
     read_tracks(tracks, now, events);
     EACH_TRACK (track, tracks) {
-        if (lpd_track_update(track, now))
+        int is_best = lpd_track_update(track, now);
+        if (is_faint(track))
+            track->quality = 0; /* or the caller would keep a picture of every grille and sign */
+        else if (is_best)
             report(track, now, events, LPD_VIEW);
         if (is_over(track))
             lpd_passage_end(track, now, events);

@@ -156,8 +156,10 @@ static lpd_status take_frame(lpd_tracker *tracker, const lpd_image *image, doubl
     lpd_moment *now = &tracker->now;
     if (!isfinite(time))
         return LPD_ERROR_TIME;
+    float usual = tracker->interval;
     now->image = image;
     set_clock(tracker, time);
+    int after_break = tracker->interval > BREAK_TIME + 2 * usual;
     if (image->width != tracker->width || image->height != tracker->height)
         resize(tracker, image);
     lpd_status status = watch_motion(tracker);
@@ -165,6 +167,9 @@ static lpd_status take_frame(lpd_tracker *tracker, const lpd_image *image, doubl
     if (status || (status = lpd_search_frame(&tracker->tracks, now, full, &tracker->found)))
         return tracker->since_full = FULL_SEARCH_TIME, status;
     tracker->unfollowed = lpd_associate(&tracker->tracks, now, &tracker->found);
+    EACH_TRACK (track, &tracker->tracks)
+        if (after_break && track->box)
+            lpd_reading_start_again(&track->reading);
     lpd_passages_update(&tracker->tracks, now, &tracker->events);
     if (now->motion)
         lpd_intruder_update(&tracker->intruder, &tracker->tracks, now, &tracker->events);
