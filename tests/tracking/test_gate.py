@@ -34,6 +34,7 @@ class Plate:
     confirmed: bool = True
     shift: tuple = (0, 0)  # on the screen, in sizes
     scale: tuple = (1, 1)
+    slot: int = -1  # by default, one of its own
     changes: dict = field(default_factory=dict)
 
     def at(self, time):
@@ -52,7 +53,8 @@ def decisions(*plates, lane="facing", side="front", barrier=None, rate=10, jitte
     ways, rests, found = [np.array([(*point, 0)[:3] for point in plate.way]).T for plate in plates], {}, []
     for time in np.arange(0, max(way[0, -1] for way in ways), 1 / rate):
         slots = ffi.new("lpd_passage[]", len(plates))
-        for number, (slot, plate, way) in enumerate(zip(slots, (plate.at(time) for plate in plates), ways)):
+        for number, (plate, way) in enumerate(zip((plate.at(time) for plate in plates), ways)):
+            slot = slots[number if plate.slot < 0 else plate.slot]
             if not way[0, 0] <= time <= way[0, -1]:
                 continue
             x, y, size = LANES[lane](*(np.interp(time, way[0], row) for row in way[1:]))
@@ -133,6 +135,9 @@ class TestArriving:
         }
         assert decisions(Plate([(0, 1), (1, 1)], **LISTED, changes=corner), jitter=0) == []
 
+    def test_nor_is_the_arrival_of_the_last_plate_in_its_slot(self):
+        assert decisions(Plate([(0, 3), (2.95, 1)]), Plate([(2.96, 1), (6, 1)], **LISTED, slot=0)) == []
+
     def test_a_track_that_is_no_passage_gets_nothing(self):
         assert decisions(Plate(arriving(), **LISTED, confirmed=False)) == []
 
@@ -163,6 +168,15 @@ class TestOnce:
     def test_two_plates_on_a_vehicle(self, second, shift):
         found = decisions(Plate(arriving(), **LISTED), Plate(arriving(), **second, shift=shift))
         assert [what for _, what, _ in found] == ["open"]
+
+    def test_whatever_the_last_plates_in_their_slots_did(self):
+        earlier, way = [Plate([(0, 3), (2, end)]) for end in (1, 2.5)], [(2.5, 3), (5, 1), (6, 1)]
+        both = Plate(way, **LISTED, slot=0), Plate(way, **ALSO_LISTED, shift=(0, 0.7), slot=1)
+        assert len(decisions(*earlier, *both)) == 1
+
+    def test_lettering_that_can_give_no_deny_withholds_none(self):
+        found = decisions(Plate(arriving()), Plate(arriving(), "VAN", shift=(2.5, 0), confirmed=False))
+        assert found == [(0, "not read", between(3, 6))]
 
     def test_two_plates_get_one_deny_and_the_clearer_gives_it(self):
         found = decisions(
@@ -200,6 +214,10 @@ class TestFirst:
     def test_a_vehicle_whose_plate_is_hidden_is_still_ahead(self, sight):
         hidden = Plate([(0, 3), (2, 1), (8, 1)], changes={3.5: {"sight": sight}})
         assert opens(decisions(hidden, Plate(queued(20), **LISTED))) == [(1, between(20, 21.5))]
+
+    def test_however_long_it_stands_hidden(self):
+        hidden = Plate([(0, 3), (2, 1), (25, 1)], changes={4: {"sight": lib.LPD_COVERED}})
+        assert opens(decisions(hidden, Plate([(18, 3), (21, 1.6), (25, 1.6)], **LISTED))) == []
 
     @pytest.mark.parametrize(("ahead", "time"), [(ALSO_LISTED, 5), (STRANGER, 13)])
     def test_one_that_drove_out_of_sight_holds_the_next_only_if_it_was_not_let_in(self, ahead, time):
@@ -276,6 +294,14 @@ class TestDenying:
         back = Plate([(0, 3), (3, 1), (4, 1), (6, 2), (9, 2)], **STRANGER, changes={7: LISTED})
         hidden = Plate(arriving(), **STRANGER, changes={6: {"sight": lib.LPD_COVERED}, 7: LISTED})
         assert opens(decisions(back)) == opens(decisions(hidden)) == []
+
+    def test_one_that_has_begun_to_back_away_is_let_in_only_once_it_stands(self):
+        way = [(0, 3), (3, 1), (4, 1), (4.5, 1.08), (9, 1.08)]
+        assert opens(decisions(Plate(way, **STRANGER, changes={4.6: LISTED}))) == [(0, between(6, 7))]
+
+    def test_one_that_stood_hidden_for_long_still_waits(self):
+        changes = {6: {"sight": lib.LPD_COVERED}, 20: {"sight": lib.LPD_SEEN, **LISTED}}
+        assert opens(decisions(Plate(arriving(22), **STRANGER, changes=changes))) == [(0, between(19.9, 20.2))]
 
     def test_none_follows_an_open(self):
         assert len(decisions(Plate(arriving(), **LISTED, changes={4: {"standing": lib.LPD_BLOCKED}}))) == 1

@@ -1,6 +1,10 @@
 """What a list changes in the tracker: faint plates are followed, and a name must not pass to another vehicle."""
 
+import datetime
+import math
+import time
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -52,3 +56,28 @@ def test_after_a_break_in_the_video_only_a_plate_that_is_read_again_is_let_in(te
         seen = plate(100, RESIDENT) if number < 10 else plate(100 + 6 * (number - 10), text)
         events += following.update(frame(number), number / 10 + 20 * (number >= 10), plates=[seen])
     assert [event.name for event in events if event.kind == "open"] == expected
+
+
+def waiting(following):
+    """Until its plate is no longer read."""
+    return [e for n in range(100) for e in following.update(frame(0), n / 10, plates=[plate(100, RESIDENT)])]
+
+
+def test_hours_that_begin_apply_to_a_vehicle_that_waits(monkeypatch):
+    cleaner = Entry("Al", (RESIDENT,), hours=(datetime.time(8), datetime.time(12)))
+    following = lpd.Tracker(lpd.Detector(allow=Listing([cleaner])))
+    monkeypatch.setattr(time, "localtime", datetime.datetime(2027, 3, 10, 7, 59).timetuple)
+    assert not any(event.known for event in waiting(following))
+    monkeypatch.setattr(time, "localtime", datetime.datetime(2027, 3, 10, 8).timetuple)
+    assert [event.known for event in following.update(frame(0), 10, plates=[])] == ["Al"]
+
+
+def test_a_list_that_changes_with_no_frame_after_it_leaves_no_stale_entry():
+    al, bo = Entry("Al", (RESIDENT,)), Entry("Bo", ("XK447TZ",))
+    allowed = SimpleNamespace(current=Listing([al, bo]).current)
+    following = lpd.Tracker(lpd.Detector(allow=allowed))
+    waiting(following)
+    allowed.current = Listing([bo, al]).current
+    with pytest.raises(lpd.FrameError):
+        following.update(frame(0), math.nan)
+    assert [event.plate.entry for event in following.finish()] == [al]
