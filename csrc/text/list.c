@@ -81,24 +81,26 @@ void lpd_list_set_clock(lpd_list *list, int32_t date, int32_t minute) {
     list->minute = minute;
 }
 
-/* 0 is Monday. Years start in March here, so that a leap day is a year's last. */
-static int32_t weekday_of(int32_t date) {
+/* Counted from a Monday. Years start in March here, so that a leap day is a year's last. */
+static int32_t day_of(int32_t date) {
     int32_t month = (date / 100 % 100 + 9) % 12, year = date / 10000 - month / 10;
-    return (year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date % 100 + 1) % 7;
+    return 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date % 100 + 1;
 }
 
 static lpd_standing standing_of(const lpd_entry *entry, int32_t date, int32_t minute) {
     int32_t from = entry->from_minute, until = entry->until_minute;
     if (entry->blocked)
         return LPD_BLOCKED;
-    if (date < entry->first_date || (entry->last_date && (!date || date > entry->last_date)))
+    int last_night = until < from && minute < until;
+    int32_t day = date ? day_of(date) - last_night : 0;
+    if ((entry->first_date && day < day_of(entry->first_date)) ||
+        (entry->last_date && (!date || day > day_of(entry->last_date))))
         return LPD_OUTSIDE_DATES;
     if (from == until && !entry->days)
         return LPD_IN_FORCE;
-    int last_night = until < from && minute < until;
     int in_hours =
         from == until || last_night || (minute >= from && (until < from || minute < until));
-    int in_days = !entry->days || entry->days >> (weekday_of(date) + 7 - last_night) % 7 & 1;
+    int in_days = !entry->days || entry->days >> day % 7 & 1;
     return date && in_hours && in_days ? LPD_IN_FORCE : LPD_OUTSIDE_HOURS;
 }
 

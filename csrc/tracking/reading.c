@@ -44,13 +44,13 @@ static lpd_text blind_text(const lpd_text_guess *guess, const lpd_moment *now) {
 
 static lpd_list_state list_state(const lpd_moment *now) {
     const lpd_list *list = list_of(now);
-    return list ? (lpd_list_state){now->reader->lists_given, list->date, list->minute}
-                : (lpd_list_state){0, 0, 0};
+    return list ? (lpd_list_state){list, now->reader->lists_given, list->date, list->minute}
+                : (lpd_list_state){NULL, 0, 0, 0};
 }
 
 static int is_current(const lpd_reading *reading, const lpd_moment *now) {
-    lpd_list_state state = list_state(now);
-    return !memcmp(&state, &reading->list, sizeof state);
+    lpd_list_state a = list_state(now), b = reading->list;
+    return a.list == b.list && a.number == b.number && a.date == b.date && a.minute == b.minute;
 }
 
 static lpd_text conclusion(const lpd_evidence *evidence, const lpd_moment *now) {

@@ -9,6 +9,7 @@
 
 /* Which list the reader has, and that list's clock. */
 typedef struct {
+    const lpd_list *list;
     uint32_t number;
     int32_t date, minute;
 } lpd_list_state;

@@ -122,6 +122,13 @@ def test_both_dates_are_included_and_a_block_wins():
     assert standing(first, always, visit._replace(blocked=True), always) == lib.LPD_BLOCKED
 
 
+def test_a_night_belongs_to_the_date_that_it_starts_on():
+    day = datetime.datetime(2027, 2, 28)
+    night = Entry("", (PLATE,), day, day, hours=(datetime.time(22), datetime.time(6)))
+    moments = [day + datetime.timedelta(hours=hours) for hours in (3, 23, 27, 47, 51)]
+    assert [standing(now, night) == lib.LPD_IN_FORCE for now in moments] == [False, True, True, False, False]
+
+
 def test_without_a_clock_only_an_entry_without_limits_is_in_force():
     always = Entry("", (PLATE,))
     limits = {
