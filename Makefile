@@ -18,6 +18,7 @@ PIC ?= -fPIC
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 FUZZ_SECONDS ?= 600
+LIVE_TESTS ?= tests/live
 TORCH ?= torch==2.13.0
 
 BIN := $(VENV)/bin
@@ -82,7 +83,7 @@ check-train: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
 
 # Needs ffmpeg, mediamtx, mosquitto and mosquitto-clients.
 check-live: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/live.done
-	$(BIN)/python -m pytest tests/live
+	$(BIN)/python -m pytest $(LIVE_TESTS)
 
 # Needs git, mosquitto and mosquitto-clients, and a package index.
 check-install: $(VENV)/lpd.done $(VENV)/test.done $(VENV)/train.done
