@@ -12,7 +12,7 @@ static const lpd_ctc_step GAP = {.blank = CERTAIN};
 /* Classes this far under the best are dropped, which saves most calls of expf. */
 #define NEGLIGIBLE (-14.0f)
 #define SURELY_BLANK 0.9999f
-#define HIDDEN_GUESSES 20.0f /* the characters that could stand in one place of a plate */
+#define HIDDEN_GUESSES 30.0f /* the characters that could stand in one place of a plate */
 #define UNDERFLOW 1e-20f     /* subnormal numbers are slow */
 
 static uint16_t packed(float chance) {

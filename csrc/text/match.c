@@ -10,9 +10,9 @@
 /* The odds of a stranger, before any look: one whose plate is nearly this entry's; what a crowded
  * list adds; and how many times more if the looks see more characters than the entry has, since
  * the reader misses one more often than it knows. */
-#define NEAR_STRANGER 3e-4f
+#define NEAR_STRANGER 2e-4f
 #define CROWDED_STRANGER 2.0f
-#define LONGER_STRANGER 20.0f
+#define LONGER_STRANGER 30.0f
 /* An entry that no look gives this probability can neither match nor stand in another's way. */
 #define LEAST_PROBABILITY 5e-4f
 

@@ -22,10 +22,11 @@ enum { LOOKS_BEFORE_HOPELESS = 3 };
 
 /* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
  * lower than the plate, which gives its characters more of the crop's rows. */
-static const lpd_point FRAMINGS[] = {{1, 0.88f},     {1.2f, 0.94f}, {0.82f, 0.8f},
-                                     {1.08f, 0.72f}, {1.2f, 1.2f},  {0.9f, 0.94f}};
+static const lpd_point FRAMINGS[] = {{1.1f, 0.88f}, {0.9f, 0.94f}, {1.08f, 0.72f},
+                                     {1.2f, 1.2f},  {1, 0.88f},    {1.2f, 0.94f}};
 enum { FRAMING_COUNT = sizeof FRAMINGS / sizeof *FRAMINGS };
 #define WIDEST_LOOK 1.2f
+#define MOST_TRUST 3.5f /* what the score may add to a text's log-odds */
 #define FADING_DOUBT 0.8f
 #define CAUTION 0.1f /* see lpd_match: a picture has no more looks to wait for */
 
@@ -173,7 +174,9 @@ float lpd_text_score(const lpd_text_reader *reader, const lpd_text_guess *guess)
     const lpd_text_model *model = reader->model->body;
     float margin =
         model->bias + model->spelling_weight * guess->spelling + model->doubt_weight * guess->doubt;
-    return guess->characters[0] && !guess->obstructed ? sigmoid(margin) : 0;
+    /* However little each look is doubted, those that disagree leave no sure text. */
+    float most = sigmoid(guess->spelling + MOST_TRUST);
+    return guess->characters[0] && !guess->obstructed ? min_float(sigmoid(margin), most) : 0;
 }
 
 lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,

@@ -13,7 +13,7 @@
 #define REPEATS_IF_SURE 2 /* reads of a plate that has not changed */
 #define MOST_REPEATS 16
 #define FADING 0.15f         /* see lpd_evidence_add: it lets a wrong text be undone */
-#define CAUTION 6.0f         /* see lpd_match */
+#define CAUTION 3.5f         /* see lpd_match */
 #define LEAST_WEIGHT 1.5f    /* of the looks, for a text before the passage ends: two good ones */
 #define PARTING_SCORE 0.9f   /* for another text to show that this is another vehicle, */
 #define MOST_MISREAD 2       /* if it differs in more characters */
@@ -56,7 +56,7 @@ static int is_current(const lpd_reading *reading, const lpd_moment *now) {
 static lpd_text conclusion(const lpd_evidence *evidence, const lpd_moment *now) {
     lpd_text_guess guess = lpd_evidence_guess(evidence->looks, evidence->count);
     lpd_text text = blind_text(&guess, now);
-    if (list_of(now))
+    if (list_of(now) && evidence->count > 1) /* one framing may leave an obstacle out */
         lpd_match(list_of(now), evidence->looks, evidence->count, &guess, CAUTION, &text);
     return text;
 }

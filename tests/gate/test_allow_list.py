@@ -420,3 +420,8 @@ def test_what_may_be_half_written_counts_once_the_file_stands_still(saved, wait)
     assert not admitted(allowed)
     wait()
     assert set(admitted(allowed)) == {P, Q}
+
+
+def test_valid_since_is_a_first_date_and_since_alone_is_not(saved):
+    assert admitted(saved(f"Plate,Name,Valid since\n{P},Al,2099-01-01\n{Q},Bo,2020-01-01\n")) == {Q: "Bo"}
+    assert admitted(saved(f"Plate,Name,Since\n{Q},Bo,2020\n")) == {Q: "Bo"}

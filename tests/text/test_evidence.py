@@ -39,7 +39,7 @@ def test_o_and_i_are_0_and_1_and_the_likelier_is_spelt():
 
 def test_a_hidden_character_may_be_any_but_must_be_one():
     look = seen("AB#23")
-    assert probability(look, "AB123") == probability(look, "ABX23") == pytest.approx(0.05, abs=1e-3)
+    assert probability(look, "AB123") == probability(look, "ABX23") == pytest.approx(1 / 30, abs=1e-3)
     assert probability(look, "AB23") == probability(look, "AB1123") == probability(seen("AB?23"), "AB123") == 0
 
 

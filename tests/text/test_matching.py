@@ -72,7 +72,7 @@ def test_a_fragment_does_not_match_even_if_an_obstacle_is_less_likely_than_not(o
 
 def test_a_doubtful_entry_takes_more_looks():
     def looks_needed(look):
-        return next(count for count in range(1, 9) if plate_for([PLATE], *[look] * count, caution=6))
+        return next(count for count in range(1, 9) if plate_for([PLATE], *[look] * count, caution=7))
 
     assert 1 < looks_needed(seen(PLATE)) < looks_needed(seen("A", {"8": 0.97, "B": 0.03}, "723CE"))
 

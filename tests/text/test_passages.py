@@ -77,8 +77,12 @@ def told(texts, *listed):
 
 def test_a_read_takes_two_views_but_a_last_text_only_one():
     assert told(["AB123CE", None, None, None]) == ([], "AB123CE")
-    assert told(["AB123CE", None, None, None], "AB123CE") == ([], "AB123CE")
     assert told(["AB123CE", None, None, "AB123CE"]) == ([(3, "AB123CE", None)], "AB123CE")
+
+
+def test_a_match_takes_two_views():
+    tracker = lpd.Tracker(lpd.Detector(threshold=1, allow=listing("AB123CE")))
+    assert [bool(tracker.update(frame, n / 10)) for n, frame in enumerate(driving(FIRST, count=2))] == [False, True]
 
 
 def test_views_that_disagree_give_no_text():

@@ -15,7 +15,10 @@ import lpd
 from lpd._native import ffi, lib
 from lpd.evaluate import evaluate
 from lpd.labels import read_folder
+from lpd.listing import Entry, Listing
 from lpd.model import read_model
+from lpd.reading import text_key
+from lpd.train.render.lettering import CAPITAL, HEADROOM, Face
 from lpd.train.render.styles import BLACK, WHITE, Text
 
 TWO_ROWS = one_row("")._replace(
@@ -96,6 +99,46 @@ def test_blurred_blank_cut_and_absent_plates_give_no_text():
         assert read_at(picture[:, :width], np.minimum(corners, (width, 360))).text is None
     for shift in range(40, 240, 20):
         assert read_at(picture, corners - (0, shift)).text is None
+
+
+def behind_post(picture, left, right):
+    picture = picture.copy()
+    picture[:, round(left) : round(right)] = 50
+    return picture
+
+
+@pytest.mark.parametrize("share", [0.2, 0.27, 0.33, 0.4])
+@pytest.mark.parametrize("text", ["AB 123 CE", "XK 447 TZ"])
+def test_a_hidden_end_gives_no_text_and_matches_no_fragment(text, share):
+    picture, ((left, _), (right, _), *_) = car(one_row(text))
+    whole, hidden = text.replace(" ", ""), share * (right - left)
+    fragments = [part for length in (3, 4, 5, 6) for part in (whole[:length], whole[-length:])]
+    detector = lpd.Detector(allow=Listing([Entry("", fragments)]))
+    for spoilt in behind_post(picture, right - hidden, 480), behind_post(picture, 0, left + hidden):
+        assert not any(plate.text for plate in detector.detect(spoilt))
+
+
+@pytest.mark.parametrize("style", [one_row("AB 123 CE"), one_row("XK 447 TZ"), TWO_ROWS, SMALL_PRINT])
+def test_a_plate_that_is_upside_down_or_mirrored_gives_no_text(reading, style):
+    picture = car(style)[0]
+    assert not any(plate.text for turned in (picture[::-1, ::-1], picture[:, ::-1]) for plate in reading.detect(turned))
+
+
+def test_a_character_under_a_lump_gives_no_text_but_the_rest_matches():
+    picture, corners = car(one_row("XK 447 TZ"))
+    picture[250:270, 200:212] = 30
+    assert lpd.read(picture, corners).text is None
+    listing = Listing([Entry("Al", ["XK447TZ"]), Entry("Bo", ["X447TZ"])])
+    assert lpd.read(picture, corners, allow=listing).known == "Al"
+
+
+@pytest.mark.parametrize("text", ["LT11 KMX", "AB 111 C", "1100 HW"])
+def test_narrow_neighbours_do_not_merge(reading, text):
+    def narrow(letter):
+        return np.pad(np.full((CAPITAL, 5), 255, np.uint8), ((HEADROOM, HEADROOM), (0, 0))) if letter == "1" else None
+
+    style = one_row(text)._replace(face=Face(stroke=1, dies=narrow))
+    assert text_key(reading.detect(car(style)[0])[0].text) == text_key(text)
 
 
 @pytest.mark.parametrize("margin", [-1, 0, 3, 10, 20])

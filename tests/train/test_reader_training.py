@@ -21,8 +21,9 @@ from lpd.train.reader.crops import Lens, crops_of, dark_on_light, poses_of
 from lpd.train.reader.dies import random_dies
 from lpd.train.reader.model import network_record, read_network, reader_file
 from lpd.train.reader.network import CLASSES, Network, best_texts, text_losses
+from lpd.train.reader.obstacles import obstructed
 from lpd.train.reader.styles import text_of
-from lpd.train.reader.tiles import Tile, backdrops, rendered_tile
+from lpd.train.reader.tiles import Sight, Tile, backdrops, rendered_tile
 from lpd.train.reader.transcribe import transcribe
 from lpd.train.render import Style, demo_scene
 from lpd.train.render.lettering import CAPITAL, HEADROOM
@@ -83,6 +84,33 @@ def test_a_transcription_needs_a_wider_crop_to_agree(monkeypatch, wider, expecte
     assert transcribe(None, None, box_corners((10, 10, 130, 50))) == expected
 
 
+def test_the_loss_and_its_gradient_are_those_of_a_sum_over_paths():
+    logits = torch.randn(1, 2, 2, len(CLASSES), generator=torch.manual_seed(0), requires_grad=True)
+    chances = logits.softmax(3).flatten(0, 2)
+    blank, letter = (
+        chances[:, CLASSES.index(name)] + worth * chances[:, -1] for name, worth in (("_", 0.3), ("K", 0.25))
+    )
+    paths = [(0,), (1,), (0, 1), (2,), (3,), (2, 3)]  # a run of K within one row
+    expected = -sum(torch.stack([(letter if i in path else blank)[i] for i in range(4)]).prod() for path in paths).log()
+    loss = text_losses(logits.log_softmax(3), ["K"], [True])[0]
+    assert loss.item() == pytest.approx(expected.item(), abs=1e-4)
+    assert torch.allclose(torch.autograd.grad(loss, logits)[0], torch.autograd.grad(expected, logits)[0], atol=1e-4)
+
+
+def test_an_obstacle_is_taught_as_one_only_if_it_hides_characters():
+    rng, tile = (
+        np.random.default_rng(0),
+        Tile(np.full((80, 200), 200, np.uint8), box_corners((40, 20, 160, 60)), "AB12"),
+    )
+    tile.pixels[27:53, 46:154:4] = 20
+    behind = backdrops(rng, [])
+    spoilt = [obstructed(rng, tile, behind) for _ in range(400)]
+    assert {each.sight for each in spoilt} == set(Sight)
+    for each in (each for each in spoilt if each.pixels.shape == tile.pixels.shape):
+        is_touched = np.abs(each.pixels.astype(int) - tile.pixels)[27:53, 46:154].mean() > 1.5
+        assert is_touched == (each.sight is not Sight.WHOLE)
+
+
 @pytest.fixture
 def unread():
     picture, corners = car(one_row("AB 723 CE"))
@@ -132,7 +160,7 @@ def test_the_core_agrees_with_pytorch():
     behind = backdrops(rng, [])
     tiles = [rendered_tile(rng, behind) for _ in range(60)]
     network = read_network(read_model("reader")).eval()
-    crops = crops_of(tiles, poses_of(tiles) * [[1], [1], [0.88]], network.lens)  # the core's first look
+    crops = crops_of(tiles, poses_of(tiles) * [[1], [1.1], [0.88]], network.lens)  # the core's first look
     # With this bias every first look is certain, so the core takes no other.
     reader = Reader(reader_file(network_record(network, crops), (50, 0, 0), 0)).new_workspace().core
     rows, doubts = network(crops)

@@ -74,7 +74,7 @@ def role_of(heading: str) -> Role:
     bare = words.fold(re.sub(r"\(.*|\[.*", "", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading)))  # less "(yyyy-mm-dd)"
     bare = words.VALIDITY.sub("", re.sub(r"\b[aà] partir\b", "", bare)).strip()
     for short, role in (words.SHORT_FROM, Role.FROM), (words.SHORT_UNTIL, Role.UNTIL):
-        if short.fullmatch(bare):
+        if short.fullmatch(bare) and not words.IRRELEVANT.fullmatch(text):  # "Since" alone only informs
             return role
     role = next((role for vocabulary, role in _BY_WORD if vocabulary.search(text)), Role.UNKNOWN)
     is_day = role is Role.UNKNOWN and text.isalpha() and looks_like_time(text)

@@ -187,7 +187,7 @@ UNTIL = any_of(
     λήξη* 截止* 结束* 失效* 有效期*"""
 )
 # These two are headings only alone, or with the words below: "Assigned to" sets no date.
-SHORT_FROM = any_of("from von ab van de du dal da dalle od från fra alkaen с з від από")
+SHORT_FROM = any_of("from since seit sinds depuis von ab van de du dal da dalle od från fra alkaen с з від από")
 SHORT_UNTIL = any_of("to tot t_m à au al alle do til asti до по έως")
 VALIDITY = any_of(
     """valid* active allowed access effective date time hour* day permit pass gültig datum uhrzeit zeit geldig tijd

@@ -19,7 +19,7 @@ from .tiles import backdrops, filmed, real_tiles, rendered_tile
 _STEPS, _RATE = 38_000, 5e-3
 _ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
 _RENDERED = 1000  # tiles for the calibration
-THRESHOLD = 0.75
+THRESHOLD = 0.7
 
 
 def train(job: Job) -> bytes:
