@@ -128,8 +128,8 @@ def test_a_character_under_a_lump_gives_no_text_but_the_rest_matches():
     picture, corners = car(one_row("XK 447 TZ"))
     picture[250:270, 200:212] = 30
     assert lpd.read(picture, corners).text is None
-    listing = Listing([Entry("Al", ["XK447TZ"]), Entry("Bo", ["X447TZ"])])
-    assert lpd.read(picture, corners, allow=listing).known == "Al"
+    names = [lpd.read(picture, corners, allow=Listing([Entry("Al", [text])])).known for text in ("XK447TZ", "X447TZ")]
+    assert names == ["Al", None]
 
 
 @pytest.mark.parametrize("text", ["LT11 KMX", "AB 111 C", "1100 HW"])
