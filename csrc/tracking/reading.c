@@ -15,6 +15,7 @@
 #define FADING 0.15f         /* see lpd_evidence_add: it lets a wrong text be undone */
 #define CAUTION 3.5f         /* see lpd_match */
 #define LEAST_WEIGHT 1.5f    /* of the looks, for a text before the passage ends: two good ones */
+#define EARLY_SCORE 0.85f    /* and its score */
 #define PARTING_SCORE 0.9f   /* for another text to show that this is another vehicle, */
 #define MOST_MISREAD 2       /* if it differs in more characters */
 #define GIVEN_THRESHOLD 0.7f /* without a reader */
@@ -131,8 +132,10 @@ void lpd_reading_add(lpd_reading *reading, const lpd_moment *now, lpd_view view,
 lpd_text lpd_reading_text(const lpd_reading *reading, const lpd_moment *now, int ended) {
     const lpd_evidence *evidence = &reading->evidence;
     lpd_text text = is_current(reading, now) ? reading->text : conclusion(evidence, now);
+    /* An open passage is asked again after every look, so one lucky moment must not do. */
     if (!ended && text.standing == LPD_UNLISTED &&
-        lpd_evidence_weight(evidence->looks, evidence->count) < LEAST_WEIGHT)
+        (text.score < EARLY_SCORE ||
+         lpd_evidence_weight(evidence->looks, evidence->count) < LEAST_WEIGHT))
         memset(text.characters, 0, sizeof text.characters);
     return text;
 }
