@@ -88,10 +88,11 @@ def test_every_format_still_opens_and_gives_the_plate_that_it_gave(name, version
     assert plate.score == pytest.approx(score, abs=1e-4)
 
 
-def test_a_reader_of_format_3_still_opens_and_reads():
-    """Its weights are random. It seeds the fuzzer too."""
+@pytest.mark.parametrize("version", [3, 6])
+def test_a_reader_of_each_format_still_opens_and_reads(version):
+    """The weights are random, and the same but for the hidden characters' biases. They seed the fuzzer too."""
     folder = Path(__file__).parents[1] / "models"
-    (plate,) = lpd.detect(folder / "car.png", model=folder / "cascade.lpd", read=folder / "reader-3.lpd")
-    assert (folder / "reader-3.lpd").read_bytes()[4] == 3
+    (plate,) = lpd.detect(folder / "car.png", model=folder / "cascade.lpd", read=folder / f"reader-{version}.lpd")
+    assert (folder / f"reader-{version}.lpd").read_bytes()[4] == version
     assert plate.guess == "W8OWPUJU3J7"
     assert plate.text_score == pytest.approx(0.0037, abs=0.0002)

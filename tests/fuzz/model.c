@@ -3,6 +3,8 @@
 #include "search.h"
 
 enum { WIDTH = 120, HEIGHT = 56 };
+static const lpd_entry entries[] = {
+    {.text = "AB1"}, {.text = "W8OWPUJU3J7"}, {.text = "ZZZZZZZZZZZZ"}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static uint8_t pixels[HEIGHT][3 * WIDTH];
@@ -20,7 +22,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         CHECK(lpd_text_reader_new(model, NULL, &reader) == LPD_OK);
         CHECK(lpd_read_text(reader, &image, corners, &text) == LPD_OK);
         CHECK(text.score >= 0 && text.score <= 1 && !text.characters[LPD_MAX_TEXT]);
+        lpd_list *list;
+        CHECK(lpd_list_new(entries, sizeof entries / sizeof *entries, &list) == LPD_OK);
+        lpd_text_reader_match_with(reader, list);
+        CHECK(lpd_read_text(reader, &image, corners, &text) == LPD_OK);
+        CHECK(text.score >= 0 && text.score <= 1 && !text.characters[LPD_MAX_TEXT]);
         lpd_text_reader_free(reader);
+        lpd_list_free(list);
     } else if (!status) {
         lpd_detector *detector;
         CHECK(lpd_detector_new(model, NULL, &detector) == LPD_OK);
