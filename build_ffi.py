@@ -36,8 +36,7 @@ STAGES = {
     "ml/svm.h": "lpd_svm_read lpd_svm_score",
     "cascade/cascade.h": "lpd_cascade_pyramid",
     "cascade/channels.h": "lpd_channels_seek lpd_channels_start lpd_channels_window lpd_window_centre lpd_windows_down",
-    "cascade/proposals.h": """lpd_crop_proposal lpd_proposals_next lpd_proposals_release lpd_proposals_scan
-        lpd_proposer_read""",
+    "cascade/proposals.h": "lpd_crop_proposal lpd_proposals_next lpd_proposals_release lpd_proposals_scan",
     "cascade/refiner.h": "lpd_refine lpd_refiner_read",
     "columns/columns.h": "",
     "columns/edges.h": "lpd_edges_count lpd_edges_start lpd_stretch",

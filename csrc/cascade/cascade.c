@@ -1,17 +1,13 @@
 #include "cascade/cascade.h"
 
 #include "core/numbers.h"
-#include "core/zones.h"
-
-#include <string.h>
 
 enum {
     VGA_WINDOWS = 37000,
     /* What a proposal costs in patience, by the refiner that turns it down. */
-    SIEVE_COST = 1,
-    SCOUT_COST = 4,
-    JUDGE_COST = 8,
-    PATIENCE_PER_PLATE = 16, /* won back: where there is one plate there may be more */
+    SCOUT_COST = 1,
+    JUDGE_COST = 2,
+    PATIENCE_PER_PLATE = 4, /* won back: where there is one plate there may be more */
     MOST_LOOKS = 3,
     CROWD = 3 /* after this many plates, a clear one gets a single look */
 };
@@ -30,33 +26,6 @@ typedef struct {
     uint8_t *network; /* the scratch memory of each refiner in turn */
 } workspace;
 
-void lpd_cascade_read(void *model, lpd_reader *reader) {
-    lpd_cascade *cascade = model;
-    cascade->patience = lpd_read_int(reader, 1, 256);
-    cascade->vote_worth = lpd_read_float(reader, 0, 1);
-    cascade->scout_floor = lpd_read_float(reader, -100, 100);
-    cascade->scout_share = lpd_read_float(reader, 0, 1);
-    cascade->first_patience =
-        reader->version < 2 ? cascade->patience : lpd_read_int(reader, 1, 256);
-    cascade->size_doubt = reader->version < 2 ? 0 : lpd_read_float(reader, 0, 256);
-    cascade->framing_count = reader->version < 4 ? 0 : lpd_read_int(reader, 0, LPD_MAX_FRAMINGS);
-    for (int32_t i = 0; i < cascade->framing_count; i++) {
-        cascade->framings[i].x = lpd_read_float(reader, 0.5f, 2);
-        cascade->framings[i].y = lpd_read_float(reader, 0.5f, 2);
-    }
-    cascade->second_doubt = reader->version < 5 ? 0 : lpd_read_float(reader, 0, 100);
-    cascade->second_votes = reader->version < 5 ? 0 : lpd_read_int(reader, 0, UINT16_MAX);
-    lpd_proposer_read(&cascade->proposer, reader);
-    lpd_refiner_read(&cascade->scout, reader);
-    lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
-    lpd_refiner_read(&cascade->judge, reader);
-    if (reader->version < 3 || !lpd_read_int(reader, 0, 1))
-        return;
-    cascade->sieve_floor = lpd_read_float(reader, -100, 100);
-    lpd_refiner_read(&cascade->sieve, reader);
-    lpd_require(reader, !memcmp(&cascade->sieve.lens, &cascade->scout.lens, sizeof(lpd_lens)));
-}
-
 static float coarsest_step(float max_size) { return 1.2f * max_size / LPD_WINDOW_PLATE; }
 
 lpd_status lpd_cascade_pyramid(lpd_pyramid *pyramid, const lpd_kernels *kernels,
@@ -71,42 +40,27 @@ static void plan_pyramid(lpd_pyramid *pyramid, const lpd_request *request) {
                      coarsest_step(request->max_size), !request->observer);
 }
 
-static size_t crop_size(const lpd_cascade *cascade) {
-    return (size_t)(cascade->scout.lens.width * cascade->scout.lens.height);
-}
-
 /* In order: the pyramid, what the scan keeps, and either the rest of the scan or a refiner. */
 uint64_t lpd_cascade_scratch_size(const void *model, const lpd_request *request) {
     const lpd_cascade *cascade = model;
     lpd_pyramid pyramid;
     plan_pyramid(&pyramid, request);
-    lpd_scan_size scan = lpd_proposals_size(&cascade->proposer, &pyramid);
+    lpd_scan_size scan = lpd_proposals_size(&cascade->ferns, &pyramid);
     int32_t last = max_int(cascade->scout.scratch_size, cascade->judge.scratch_size);
-    last = max_int(last, (int32_t)crop_size(cascade) + cascade->sieve.scratch_size);
     return lpd_pyramid_size(&pyramid) + scan.kept + (uint64_t)max_int(last, (int32_t)scan.scanning);
 }
 
 static lpd_status scan(const lpd_cascade *cascade, workspace *work, const lpd_request *request) {
     plan_pyramid(&work->pyramid, request);
     uint8_t *after_pyramid = request->scratch + lpd_pyramid_size(&work->pyramid);
-    lpd_scan_size size = lpd_proposals_size(&cascade->proposer, &work->pyramid);
+    lpd_scan_size size = lpd_proposals_size(&cascade->ferns, &work->pyramid);
     work->proposals.memory = lpd_lend(after_pyramid, (size_t)(size.kept + size.scanning));
     work->network = after_pyramid + size.kept;
     lpd_pyramid_fill(&work->pyramid, request->kernels, &request->image, request->scratch);
-    return lpd_proposals_scan(&work->proposals, request->kernels, &cascade->proposer,
-                              &work->pyramid);
+    return lpd_proposals_scan(&work->proposals, request->kernels, &cascade->ferns, &work->pyramid);
 }
 
 static int is_sure(const lpd_plate *plate) { return plate->score > sigmoid(SURE); }
-
-/* A parked car that the zones leave out says nothing of the lane. */
-static int has_lone_plate(const lpd_request *request, const lpd_plates *found) {
-    if (found->count != 1 || !is_sure(found->items))
-        return 0;
-    lpd_box box = found->items->box;
-    box.x += request->origin.x, box.y += request->origin.y;
-    return lpd_zones_want(request->zones, request->zone_count, lpd_zone_point(box, request->frame));
-}
 
 /* Whether a box, for a plate of this size, is on one already found. One that is not sure may be a
  * part of a larger plate. */
@@ -139,8 +93,9 @@ static lpd_verdict look_at(const lpd_refiner *judge, workspace *work, const lpd_
 }
 
 static float final_margin(const lpd_cascade *cascade, float scouted, float judged, lpd_box box) {
-    return cascade->scout_share * scouted + (1 - cascade->scout_share) * judged -
-           cascade->size_doubt / max_float(lpd_box_size(box), LPD_MIN_PLATE);
+    const lpd_cascade_settings *settings = &cascade->settings;
+    return settings->scout_share * scouted + (1 - settings->scout_share) * judged -
+           settings->size_doubt / max_float(lpd_box_size(box), LPD_MIN_PLATE);
 }
 
 /* The judge's margin varies with the framing, so a doubtful plate gets the mean of several.
@@ -190,20 +145,12 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
 }
 
 static lpd_fate scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
-                      const lpd_proposal *proposal, int second, lpd_verdict *verdict) {
+                      const lpd_proposal *proposal, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
     lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->network);
-    float votes =
-        cascade->vote_worth * (float)proposal->score - (second ? cascade->second_doubt : 0);
-    if (cascade->sieve.layer_count) {
-        uint8_t *copy = work->network + crop_size(cascade); /* the scout will need the crop too */
-        memcpy(copy, work->network, crop_size(cascade));
-        *verdict = lpd_refine(&cascade->sieve, kernels, &pose, copy);
-        if (verdict->margin + votes < cascade->sieve_floor)
-            return LPD_SIEVE_REJECTED;
-    }
     *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->network);
-    return verdict->margin + votes >= cascade->scout_floor ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
+    float sum = verdict->margin + cascade->settings.vote_worth * (float)proposal->score;
+    return sum >= cascade->settings.scout_floor ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
 }
 
 lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *request,
@@ -214,35 +161,30 @@ lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *req
     if (status)
         return status;
     if (show)
-        show->scan(request, &work->pyramid, &work->proposals, cascade->sieve.layer_count);
+        show->scan(request, &work->pyramid, &work->proposals);
 
     float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
-    int32_t patience = SCOUT_COST * (int32_t)((float)cascade->first_patience * breadth);
-    int32_t full = SCOUT_COST * (int32_t)((float)cascade->patience * breadth);
+    int32_t patience = (int32_t)(cascade->settings.patience * breadth), full = patience;
     lpd_proposal proposal;
-    int second = 0; /* whether the next plate would be the second beside a lone one */
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
         lpd_box spot = {proposal.centre.x - 0.5f, proposal.centre.y - 0.5f, 1, 1};
-        if ((second && proposal.score < cascade->second_votes * proposal.level) ||
-            is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))
+        if (is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))
             continue;
         lpd_verdict verdict;
-        lpd_fate fate = scout(cascade, work, kernels, &proposal, second, &verdict);
+        lpd_fate fate = scout(cascade, work, kernels, &proposal, &verdict);
         lpd_box box = lpd_box_around(verdict.corners, 4);
         if (fate == LPD_SCOUT_KEPT && is_known(found, box, lpd_box_size(box)))
             fate = LPD_SCOUT_REJECTED;
         if (show)
             show->scout(request->observer, &work->pyramid, &proposal, &verdict, fate);
         if (fate != LPD_SCOUT_KEPT) {
-            patience -= fate == LPD_SIEVE_REJECTED ? SIEVE_COST : SCOUT_COST;
+            patience -= SCOUT_COST;
             continue;
         }
         lpd_plate plate = judge(cascade, work, request, &verdict, found->count >= CROWD);
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (show)
             show->judge(request->observer, plate, added);
-        if (added)
-            second = has_lone_plate(request, found);
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
         /* In a crowd it adds up, since every vehicle brings its own clutter. */
         if (added && found->count <= CROWD)

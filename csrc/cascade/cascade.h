@@ -1,6 +1,5 @@
-/* The default pipeline. Ferns propose, and three refiners follow, each several times the cost of
- * the one before. The sieve turns most proposals down; the scout turns down most of the rest, and
- * finds the pose of the others; the judge looks at those straightened. */
+/* The default pipeline. Ferns propose. The scout turns most proposals down, and finds the pose of
+ * the others; the judge, at several times the cost, looks at those straightened. */
 #ifndef LPD_CASCADE_H
 #define LPD_CASCADE_H
 
@@ -12,7 +11,6 @@
 /* What became of a proposal. */
 typedef enum {
     LPD_PROPOSED,
-    LPD_SIEVE_REJECTED,
     LPD_SCOUT_REJECTED,
     LPD_SCOUT_KEPT,
     LPD_JUDGE_REJECTED,
@@ -20,34 +18,30 @@ typedef enum {
     LPD_FATES
 } lpd_fate;
 
+/* How the search weighs its stages. */
 typedef struct {
-    /* The scout's refusals after which a search of 640x480 pixels ends: before any plate is found,
-     * and after. */
-    int32_t first_patience, patience;
+    float patience;    /* the scout's refusals after which a search of 640x480 pixels ends */
     float vote_worth;  /* what each of a proposal's votes adds to a margin at a floor */
     float scout_floor; /* the least of the scout's sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
-    float sieve_floor; /* as the scout's */
-    /* Most frames with a sure plate have no other. While that is the only one, both floors are
-     * higher by this, and a proposal needs so many votes for each level that it is up: the ferns
-     * are more lenient there. */
-    float second_doubt;
-    int32_t second_votes;
+} lpd_cascade_settings;
+
+typedef struct {
+    lpd_cascade_settings settings;
     /* Factors on a doubtful plate's width and height, for each further look that it gets. */
     int32_t framing_count;
     lpd_point framings[LPD_MAX_FRAMINGS];
-    lpd_proposer proposer;
+    lpd_ferns ferns;
     lpd_refiner scout, judge;
-    lpd_refiner sieve; /* of the scout's crops; a model may go without, and then it has no layers */
 } lpd_cascade;
 
 /* What shows the stages to a request's observer. */
 typedef struct {
     /* Each level's edges and scores, before the first proposal suppresses any. */
     void (*scan)(const lpd_request *request, const lpd_pyramid *pyramid,
-                 const lpd_proposals *proposals, int has_sieve);
-    /* A proposal, and the verdict of the last refiner that saw it. */
+                 const lpd_proposals *proposals);
+    /* A proposal, and the scout's verdict. */
     void (*scout)(const lpd_observer *observer, const lpd_pyramid *pyramid,
                   const lpd_proposal *proposal, const lpd_verdict *verdict, lpd_fate fate);
     void (*judge)(const lpd_observer *observer, lpd_plate plate, int kept);

@@ -8,8 +8,8 @@
 
 enum { FAINTEST_SCORE = 48 };
 
-static const char *const fates[LPD_FATES] = {"proposals",  "sieve rejected", "scout rejected",
-                                             "scout kept", "judge rejected", "judge kept"};
+static const char *const fates[LPD_FATES] = {"proposals", "scout rejected", "scout kept",
+                                             "judge rejected", "judge kept"};
 
 /* The channels never hold a whole map, so the maps are made again here, as they would be: from the
  * mean of each two rows. */
@@ -29,29 +29,29 @@ static void show_edges(const lpd_request *request, const lpd_level *level, uint8
 }
 
 /* Each pixel takes the score of the window whose centre is nearest. */
-static void paint_scores(const lpd_map *map, int32_t best, const lpd_plane *out) {
+static void paint_scores(const lpd_score_map *map, int32_t best, const lpd_plane *out) {
     lpd_point origin = lpd_window_centre(-0.5f, -0.5f);
     for (int32_t y = 0; y < out->height; y++) {
         int32_t row = clamp_int((y - (int32_t)origin.y) / LPD_WINDOW_STEP, 0, map->height - 1);
         for (int32_t x = 0; x < out->width; x++) {
             int32_t column = min_int((x - (int32_t)origin.x) / LPD_WINDOW_STEP, map->width - 1);
-            int32_t score = map->weights[row * map->stride + column];
+            int32_t score = map->scores[row * map->stride + column];
             out->data[y * out->stride + x] =
                 (uint8_t)(score ? FAINTEST_SCORE + (UINT8_MAX - FAINTEST_SCORE) * score / best : 0);
         }
     }
 }
 
-static int32_t best_score(const lpd_map *maps, int32_t count) {
+static int32_t best_score(const lpd_score_map *maps, int32_t count) {
     int32_t best = 1;
-    for (const lpd_map *map = maps; map < maps + count; map++)
+    for (const lpd_score_map *map = maps; map < maps + count; map++)
         for (ptrdiff_t i = 0; i < map->height * map->stride; i++)
-            best = max_int(best, map->weights[i]);
+            best = max_int(best, map->scores[i]);
     return best;
 }
 
 static void show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
-                      const lpd_proposals *proposals, int has_sieve) {
+                      const lpd_proposals *proposals) {
     const lpd_observer *observer = request->observer;
     const lpd_plane *finest = &pyramid->levels[0].plane;
     size_t size = (size_t)finest->stride * (size_t)(finest->height + 1);
@@ -70,8 +70,7 @@ static void show_scan(const lpd_request *request, const lpd_pyramid *pyramid,
     lpd_release(&buffers[1]);
     /* The same stages in the same order, whatever the scene. */
     for (int fate = 0; fate < LPD_FATES; fate++)
-        if (has_sieve || fate != LPD_SIEVE_REJECTED)
-            observer->outlines(observer->context, fates[fate], NULL, 0);
+        observer->outlines(observer->context, fates[fate], NULL, 0);
 }
 
 static void show(const lpd_observer *observer, lpd_fate fate, lpd_plate plate) {

@@ -14,10 +14,7 @@ enum {
     BORDER_COLUMNS = 8
 };
 
-/* In windows, as are the sizes below. A peak moves to the centre of its neighbours, no further. */
-static const lpd_camshift_rules centring = {
-    .growth = 1.2f, .longest = 3, .move = 0.25f, .resize = 1, .turn = 180, .steps = 2};
-/* How far a proposal suppresses other peaks, across and down. */
+/* How far a proposal suppresses other peaks, in windows across and down. */
 static const lpd_point own_level_reach = {.x = 2.5f, .y = 1.5f};
 static const lpd_point next_level_reach = {.x = 1.25f, .y = 1};
 
@@ -42,18 +39,9 @@ static void sift_down(peak *heap, int32_t count, int32_t at) {
     }
 }
 
-/* A plate passes in many neighbouring windows, and clutter mostly in one. */
-static uint16_t weighed(const uint16_t *at, ptrdiff_t stride, int32_t neighbour_weight) {
-    int32_t around = -*at;
-    for (const uint16_t *row = at - stride; row <= at + stride; row += stride)
-        around += row[-1] + row[0] + row[1];
-    return (uint16_t)min_int(*at + around * neighbour_weight / LPD_PEAK_WEIGHT, UINT16_MAX);
-}
-
 /* Maps have a border of zeros. Of equal neighbours the first is the peak. */
-static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t row,
-                       int32_t neighbour_weight) {
-    const uint16_t *here = map->weights + row * map->stride;
+static peak *add_peaks(peak *peaks, const lpd_score_map *map, int32_t level, int32_t row) {
+    const uint16_t *here = map->scores + row * map->stride;
     const uint16_t *above = here - map->stride, *below = here + map->stride;
     for (int32_t first = 0; first < map->width; first += 4) {
         uint64_t four;
@@ -62,7 +50,7 @@ static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t r
             uint16_t v = here[x];
             if ((v > here[x - 1]) & (v >= here[x + 1]) & (v > above[x]) & (v >= below[x]) &&
                 v > above[x - 1] && v > above[x + 1] && v >= below[x - 1] && v >= below[x + 1])
-                *peaks++ = (peak){.score = weighed(here + x, map->stride, neighbour_weight),
+                *peaks++ = (peak){.score = v,
                                   .level = (uint16_t)level,
                                   .column = (uint16_t)x,
                                   .row = (uint16_t)row};
@@ -71,16 +59,11 @@ static peak *add_peaks(peak *peaks, const lpd_map *map, int32_t level, int32_t r
     return peaks;
 }
 
-void lpd_proposer_read(lpd_proposer *proposer, lpd_reader *reader) {
-    proposer->neighbour_weight = reader->version < 2 ? 0 : lpd_read_int(reader, 0, LPD_PEAK_WEIGHT);
-    lpd_ferns_read(&proposer->ferns, reader, LPD_WINDOW_FEATURES);
-}
-
-static lpd_map map_for(const lpd_plane *luma) {
+static lpd_score_map map_for(const lpd_plane *luma) {
     int32_t width = lpd_windows_across(luma);
-    return (lpd_map){.width = width,
-                     .height = lpd_windows_down(luma),
-                     .stride = round_up(width, LPD_BLOCK) + BORDER_COLUMNS};
+    return (lpd_score_map){.width = width,
+                           .height = lpd_windows_down(luma),
+                           .stride = round_up(width, LPD_BLOCK) + BORDER_COLUMNS};
 }
 
 static size_t offsets_size(const lpd_ferns *ferns) {
@@ -88,26 +71,25 @@ static size_t offsets_size(const lpd_ferns *ferns) {
 }
 
 /* In order: the maps and the peaks, which are kept, and the ferns' offsets and the channels. */
-lpd_scan_size lpd_proposals_size(const lpd_proposer *proposer, const lpd_pyramid *pyramid) {
+lpd_scan_size lpd_proposals_size(const lpd_ferns *ferns, const lpd_pyramid *pyramid) {
     uint64_t kept = 0;
     for (int32_t i = pyramid->first; i < pyramid->count; i++) {
-        lpd_map map = map_for(&pyramid->levels[i].plane);
-        kept += (uint64_t)(map.stride * (map.height + BORDER_ROWS)) * sizeof *map.weights +
+        lpd_score_map map = map_for(&pyramid->levels[i].plane);
+        kept += (uint64_t)(map.stride * (map.height + BORDER_ROWS)) * sizeof *map.scores +
                 (uint64_t)((map.width / 2 + 1) * (map.height / 2 + 1)) * sizeof(peak);
     }
     size_t channels = lpd_channels_size(pyramid->levels[pyramid->first].plane.width);
-    return (lpd_scan_size){lpd_whole_lines(kept),
-                           lpd_whole_lines(offsets_size(&proposer->ferns) + channels)};
+    return (lpd_scan_size){lpd_whole_lines(kept), lpd_whole_lines(offsets_size(ferns) + channels)};
 }
 
 static void place_maps(lpd_proposals *proposals, const lpd_pyramid *pyramid) {
     uint16_t *scores = proposals->memory.data;
     proposals->window_count = 0;
     for (int32_t i = 0; i < pyramid->count; i++) {
-        lpd_map *map = &proposals->maps[i];
+        lpd_score_map *map = &proposals->maps[i];
         *map = map_for(&pyramid->levels[i].plane);
         proposals->window_count += map->width * map->height;
-        map->weights = scores + BORDER_ROWS_ABOVE * map->stride;
+        map->scores = scores + BORDER_ROWS_ABOVE * map->stride;
         memset(scores, 0, BORDER_ROWS_ABOVE * (size_t)map->stride * sizeof *scores);
         scores += map->stride * (map->height + BORDER_ROWS);
         memset(scores - map->stride, 0, (size_t)map->stride * sizeof *scores);
@@ -116,34 +98,32 @@ static void place_maps(lpd_proposals *proposals, const lpd_pyramid *pyramid) {
 }
 
 static peak *scan_level(lpd_proposals *proposals, const lpd_kernels *kernels,
-                        const lpd_proposer *proposer, const int32_t *offsets, int32_t level,
+                        const lpd_ferns *ferns, const int32_t *offsets, int32_t level,
                         peak *peaks) {
-    const lpd_ferns ferns = lpd_ferns_tier(&proposer->ferns, level);
-    const lpd_map *map = &proposals->maps[level];
-    int32_t operands = lpd_ferns_operands(&ferns), any_above = 0,
-            weight = proposer->neighbour_weight;
+    const lpd_ferns tier = lpd_ferns_tier(ferns, level);
+    const lpd_score_map *map = &proposals->maps[level];
+    int32_t operands = lpd_ferns_operands(&tier), any_above = 0;
     for (int32_t row = 0; row < map->height; row++) {
-        uint16_t *scores = map->weights + row * map->stride;
+        uint16_t *scores = map->scores + row * map->stride;
         int32_t any =
-            kernels->ferns(&ferns, offsets + row % LPD_RING_PHASES * operands,
+            kernels->ferns(&tier, offsets + row % LPD_RING_PHASES * operands,
                            lpd_channels_seek(&proposals->channels, row), scores, map->width);
         memset(scores + map->width, 0, (size_t)(map->stride - map->width) * sizeof *scores);
         if (any_above)
-            peaks = add_peaks(peaks, map, level, row - 1, weight);
+            peaks = add_peaks(peaks, map, level, row - 1);
         any_above = any;
     }
-    return any_above ? add_peaks(peaks, map, level, map->height - 1, weight) : peaks;
+    return any_above ? add_peaks(peaks, map, level, map->height - 1) : peaks;
 }
 
 lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kernels,
-                              const lpd_proposer *proposer, const lpd_pyramid *pyramid) {
+                              const lpd_ferns *ferns, const lpd_pyramid *pyramid) {
     const lpd_plane *finest = &pyramid->levels[0].plane;
     proposals->peak_count = 0;
-    lpd_scan_size size = lpd_proposals_size(proposer, pyramid);
+    lpd_scan_size size = lpd_proposals_size(ferns, pyramid);
     uint8_t *memory = lpd_reserve(&proposals->memory, size.kept + size.scanning);
     if (!memory)
         return LPD_ERROR_MEMORY;
-    const lpd_ferns *ferns = &proposer->ferns;
     int32_t *offsets = (int32_t *)(memory + size.kept);
     place_maps(proposals, pyramid);
     lpd_channels_place(&proposals->channels, finest->width,
@@ -155,7 +135,7 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
     for (int32_t level = 0; level < pyramid->count; level++) {
         lpd_channels_start(&proposals->channels, kernels, &pyramid->levels[level].plane,
                            proposals->edge_threshold);
-        end = scan_level(proposals, kernels, proposer, offsets, level, end);
+        end = scan_level(proposals, kernels, ferns, offsets, level, end);
     }
     proposals->peak_count = (int32_t)(end - peaks);
     for (int32_t i = proposals->peak_count / 2; i-- > 0;)
@@ -164,7 +144,7 @@ lpd_status lpd_proposals_scan(lpd_proposals *proposals, const lpd_kernels *kerne
 }
 
 /* Clears a proposal's surroundings from a map, which takes the peaks there out of the running. */
-static void suppress(const lpd_map *map, float step, lpd_point centre, lpd_point reach) {
+static void suppress(const lpd_score_map *map, float step, lpd_point centre, lpd_point reach) {
     lpd_point origin = lpd_window_centre(0, 0);
     float x = (centre.x / step - origin.x) / LPD_WINDOW_STEP;
     float y = (centre.y / step - origin.y) / LPD_WINDOW_STEP;
@@ -172,7 +152,7 @@ static void suppress(const lpd_map *map, float step, lpd_point centre, lpd_point
     int32_t bottom = min_int((int32_t)(y + reach.y), map->height - 1);
     for (int32_t row = max_int((int32_t)(y - reach.y + 1), 0); row <= bottom; row++)
         for (int32_t column = max_int((int32_t)(x - reach.x + 1), 0); column <= right; column++)
-            map->weights[row * map->stride + column] = 0;
+            map->scores[row * map->stride + column] = 0;
 }
 
 int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd_proposal *next) {
@@ -181,15 +161,11 @@ int lpd_proposals_next(lpd_proposals *proposals, const lpd_pyramid *pyramid, lpd
         peak best = heap[0];
         heap[0] = heap[--proposals->peak_count];
         sift_down(heap, proposals->peak_count, 0);
-        const lpd_map *map = &proposals->maps[best.level];
-        if (!map->weights[best.row * map->stride + best.column])
+        const lpd_score_map *map = &proposals->maps[best.level];
+        if (!map->scores[best.row * map->stride + best.column])
             continue;
 
-        lpd_rect around = {.x = best.column - 1, .y = best.row - 1, .width = 3, .height = 3};
-        lpd_blob blob = lpd_camshift(map, around, &centring);
-        if (blob.mass == 0)
-            continue;
-        lpd_point centre = lpd_window_centre(blob.centre.x - 0.5f, blob.centre.y - 0.5f);
+        lpd_point centre = lpd_window_centre(best.column, best.row);
         float step = pyramid->levels[best.level].step;
         *next = (lpd_proposal){
             .level = best.level, .centre = {centre.x * step, centre.y * step}, .score = best.score};

@@ -192,11 +192,7 @@ static int request_for(const lpd_detector *detector, const lpd_image *image, con
         .min_size = smallest,
         .max_size = clamp_float(scope->max_size, smallest, whole),
         .threshold = scope->threshold,
-        .observer = detector->observer,
-        .zones = detector->options.zones,
-        .zone_count = detector->options.zone_count,
-        .frame = image,
-        .origin = {(float)part.x, (float)part.y}};
+        .observer = detector->observer};
     return part.width && whole >= DEFAULT_SIZE_SLACK * least;
 }
 

@@ -12,12 +12,7 @@ typedef struct {
     float min_size, max_size; /* from LPD_MIN_PLATE to the image's own size */
     float threshold;
     const lpd_observer *observer; /* NULL unless the search is being explained */
-    /* The zones, the whole frame that they divide, and where `image` starts in it. */
-    const lpd_zone *zones;
-    int32_t zone_count;
-    const lpd_image *frame;
-    lpd_point origin;
-    uint8_t *scratch; /* as much as the method asked for, holding anything */
+    uint8_t *scratch;             /* as much as the method asked for, holding anything */
 } lpd_request;
 
 typedef struct {

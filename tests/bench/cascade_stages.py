@@ -24,11 +24,7 @@ VARIANTS = {
     "as shipped": model,
     "the finest level's floors on all": replace(model, ferns=one_tier),
     "the wide view alone": replace(model, ferns=upright),
-    "peaks ranked without their mass": replace(model, neighbour_weight=0),
     "no other framings": replace(model, framings=()),
-    "no sieve": replace(model, sieve=None),
-    "no more patience at first": replace(model, first_patience=model.patience),
-    "no doubt of a second plate": replace(model, second_doubt=0, second_votes=0),
     "no share for the scout": replace(model, scout_share=0),
     "no doubt of small boxes": replace(model, size_doubt=0),
 }

@@ -78,7 +78,7 @@ def time_stages(frames, cascade):
         lib.lpd_cascade_pyramid(pyramid, KERNELS, image, smallest, (image.width * image.height) ** 0.5)
 
     def scan(_):
-        lib.lpd_proposals_scan(proposals, KERNELS, ffi.addressof(cascade, "proposer"), pyramid)
+        lib.lpd_proposals_scan(proposals, KERNELS, ffi.addressof(cascade, "ferns"), pyramid)
 
     def channels(_):
         for level in pyramid.levels[0 : pyramid.count]:
@@ -106,7 +106,7 @@ def stages():
     )
     for name, values in zip(names, zip(*(time_stages(scenes.ordinary(size), cascade) for size in SIZES))):
         row(name, values, 3)
-    for name in "sieve", "scout", "judge":
+    for name in "scout", "judge":
         refiner = ffi.addressof(cascade, name)
         look = partial(lib.lpd_refine, refiner, KERNELS, ffi.new("lpd_pose *"))
         scratch = ffi.new("uint8_t[]", refiner.scratch_size)

@@ -159,16 +159,14 @@ def test_floors_keep_the_shares_asked_for():
         assert share <= boosting.score(ferns[: index + 1], samples, tier)[1].mean() < share + 0.025
 
 
-@pytest.mark.parametrize("weight", [0, 6, 16])
-def test_the_first_proposal_is_the_peak_with_the_most_around_it(scene, weight):
-    search, best = Search(random_ferns(np.random.default_rng(0), 4, 2), weight), []
+def test_the_first_proposal_is_the_best_window(scene):
+    search = Search(random_ferns(np.random.default_rng(0), 4, 2))
     search.scan(np.ascontiguousarray(scene[::4, ::4]))
-    for level in range(len(search.steps)):
-        scores = search.scores(level).astype(int)
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(scores, 1), (3, 3)).reshape(*scores.shape, 9)
-        peaks = (scores > around[..., :4].max(2)) & (scores >= around[..., 5:].max(2))
-        best.append((peaks * (scores + (around.sum(2) - scores) * weight // 16)).max())
-    assert next(search.proposals(1)).score == max(best)
+    scores = [search.scores(level).copy() for level in range(len(search.steps))]
+    first = next(search.proposals(1))
+    column, row = search.window_at(first.level, np.array(first.centre)).tolist()
+    assert (column, row) == (int(column), int(row))
+    assert first.score == scores[first.level][int(row), int(column)] == max(level.max() for level in scores)
 
 
 def test_the_best_proposal_is_on_the_plate(shipped, scene, scene_box):
@@ -258,17 +256,6 @@ def test_the_int8_refiner_follows_real_arithmetic(width, height, stride, magnitu
         assert look.margin == pytest.approx(margin.item(), abs=0.3)
 
 
-def test_the_sieve_only_turns_proposals_down(shipped, scene):
-    def plates(sieve, floor=0):
-        return lpd.Detector(replace(shipped, sieve=sieve, sieve_floor=floor).file()).detect(scene)
-
-    sieve = random_refiner(shipped.scout.lens, 2, True)
-    assert plates(sieve, -100) == plates(None) != []
-    assert plates(sieve, 100) == []
-    with pytest.raises(lpd.ModelError):
-        plates(random_refiner(Lens(64, 40, 1, 1)))
-
-
 def doubting(shipped, scene, margin, **changes):
     """The shipped model with its judge's verdict alone, moved to give the scene's plate that margin in two looks."""
     model = replace(shipped, scout_share=0, size_doubt=0, framings=(), threshold=0.01)
@@ -302,35 +289,15 @@ def test_a_clear_plate_gets_no_other_framing(shipped, scene):
     assert margin_of(lpd.Detector(model.file()).detect(scene)[0]) == pytest.approx(3, abs=0.02)
 
 
-@pytest.mark.parametrize("change", [{"second_doubt": 100}, {"second_votes": 65535}])
-def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene, change):
-    def count(model):
-        return len(lpd.Detector(model.file(), threshold=0.2, min_size=16).detect(np.hstack([scene, scene])))
-
-    assert count(shipped) == 2
-    assert count(replace(shipped, **change)) == 1
-    assert count(doubting(shipped, scene, 0.5, **change)) == 2
-
-
-@pytest.mark.parametrize("side", [0, 1])
-def test_a_plate_outside_the_zones_does_not_raise_the_bar(shipped, scene, side):
-    lane = lpd.Zone("lane", [(0.3, 0), (0.9, 0), (0.9, 1), (0.3, 1)])  # the search does not start at the frame's corner
-    left = (2 + side) / 5
-    parked = lpd.Zone("parked", [(left, 0), (left + 0.2, 0), (left + 0.2, 1), (left, 1)], exclude=True)
-    frame = np.hstack([0 * scene, 0 * scene, scene, scene, 0 * scene])
-    detector = lpd.Detector(replace(shipped, second_doubt=100).file(), min_size=16, zones=[lane, parked])
-    assert [plate.box[0] // scene.shape[1] for plate in detector.detect(frame)] == [3 - side]
-
-
 def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):
-    eager = replace(shipped, sieve=None, scout_floor=-100, second_doubt=0, second_votes=0, patience=256)
+    eager = replace(shipped, scout_floor=-100, patience=256)
     outlines = observe(lpd.Detector(eager.file()), scene).outlines
     assert outlines["scout rejected"]  # with no floor, only for that reason
 
 
 def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
     def count(model):
-        eager = replace(model, second_doubt=0, second_votes=0, patience=256)
+        eager = replace(model, patience=256)
         boxes = np.array([plate.box for plate in observe(lpd.Detector(eager.file()), scene).outlines["proposals"]])
         offsets = boxes[:, :2] + boxes[:, 2:] / 2 - scene_box[:2]
         return ((offsets > 2) & (offsets < np.subtract(scene_box[2:], 2))).all(1).sum()
@@ -338,11 +305,18 @@ def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
     assert count(shipped) == 1 < count(replace(shipped, scout_floor=100))
 
 
-def test_a_plate_wins_patience_for_four_more_refusals(shipped, scene):
-    brief = replace(shipped, sieve=None, second_doubt=0, second_votes=0, first_patience=1, patience=256)
-    outlines = observe(lpd.Detector(brief.file()), np.hstack([scene, noise(*scene.shape) // 8])).outlines
-    assert len(outlines["judge kept"]) == 1
-    assert len(outlines["scout rejected"]) + 2 * len(outlines["judge rejected"]) in (5, 6)
+@pytest.mark.parametrize("patience", [1, 3])
+def test_refusals_use_up_the_patience(shipped, scene, patience):
+    brief = replace(shipped, scout_floor=100, patience=patience)
+    assert (
+        len(observe(lpd.Detector(brief.file()), np.tile(scene[::2, ::2], (2, 2, 1))).outlines["scout rejected"])
+        == patience
+    )
+
+
+def test_each_plate_wins_patience_back(shipped, scene):
+    brief = lpd.Detector(replace(shipped, patience=2).file(), min_size=16)
+    assert len(brief.detect(np.tile(scene, (2, 3, 1)))) == 6
 
 
 @pytest.mark.parametrize(("x", "y"), [(1, 1), (-1, 1), (1, -1), (-1, -1)])

@@ -7,10 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import lpd
+from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS, read_model
 from lpd.train.cascade.model import Cascade
+
+# These small models are never trained again: they stand for the files that users have, and seed the fuzzer.
+RELEASED = Path(__file__).parents[1] / "models"
 
 
 def resealed(data):
@@ -66,33 +71,43 @@ def test_the_cascade_is_small_and_survives_being_read_and_written(scene, detecto
 
 
 @pytest.mark.parametrize(
-    ("name", "version", "box", "score"),
-    [
-        ("cascade", 1, (58.52, 72.36, 80.38, 22.13), 0.7688),
-        ("texture", 1, (57.17, 71.13, 77.5, 26.42), 0.9863),
-        ("columns", 1, (59.34, 71.53, 71.64, 22.61), 0.57),
-        ("cascade-2", 2, (58.19, 73.98, 75.25, 20.22), 0.6389),
-        ("cascade-3", 3, (58.77, 74.02, 74.52, 19.94), 0.6124),  # cascade-2 written again, with a random sieve
-        ("cascade-4", 4, (59.5, 73.31, 75.89, 20.5), 0.6919),  # cascade-3 written again, with framings
-        ("cascade-5", 5, (59.14, 73.92, 74.75, 20.47), 0.568),  # cascade-4 written again, with a second doubt
-    ],
+    ("name", "box", "score"),
+    [("texture", (57.17, 71.13, 77.5, 26.42), 0.9863), ("columns", (59.34, 71.53, 71.64, 22.61), 0.57)],
 )
-def test_every_format_still_opens_and_gives_the_plate_that_it_gave(name, version, box, score):
-    """These small models are never trained again: they stand for the files that users have, and seed the fuzzer."""
-    folder = Path(__file__).parents[1] / "models"
-    assert (folder / f"{name}.lpd").read_bytes()[4] == version
-    detector = lpd.Detector(folder / f"{name}.lpd")
-    (plate,) = detector.detect(folder / "car.png")
-    assert name.startswith(detector.method)
+def test_format_1_still_opens_and_gives_the_plate_that_it_gave(name, box, score):
+    assert (RELEASED / f"{name}.lpd").read_bytes()[4] == 1
+    (plate,) = lpd.Detector(RELEASED / f"{name}.lpd").detect(RELEASED / "car.png")
     assert plate.box == pytest.approx(box, abs=0.03)
     assert plate.score == pytest.approx(score, abs=1e-4)
+
+
+@pytest.mark.parametrize("rewritten", [False, True])
+@pytest.mark.parametrize(
+    ("name", "version", "found_by_0_2_0"),
+    [
+        ("cascade", 1, 40),
+        ("cascade-2", 2, 61),
+        ("cascade-3", 3, 58),  # cascade-2 written again, with a third network
+        ("cascade-4", 4, 64),  # cascade-3 written again, with framings
+        ("cascade-5", 5, 64),  # cascade-4 written again, in the format of 0.2.0's own model
+    ],
+)
+def test_a_cascade_of_every_format_finds_plates_as_well_as_it_did(name, version, found_by_0_2_0, rewritten):
+    """Their margins are slim, so a few of the picture's 64 shifts fall either way."""
+    data, car = (RELEASED / f"{name}.lpd").read_bytes(), np.asarray(Image.open(RELEASED / "car.png"))
+    assert data[4] == version
+    detector = lpd.Detector(Cascade.read(data).file() if rewritten else data)
+    found = [
+        any(iou(plate.box, (58.5 - x, 73 - y, 76, 21)) > 0.6 for plate in detector.detect(car[y:, x:]))
+        for x, y in np.ndindex(8, 8)
+    ]
+    assert sum(found) == pytest.approx(found_by_0_2_0, abs=4)
 
 
 @pytest.mark.parametrize("version", [3, 6])
 def test_a_reader_of_each_format_still_opens_and_reads(version):
     """The weights are random, and the same but for the hidden characters' biases. They seed the fuzzer too."""
-    folder = Path(__file__).parents[1] / "models"
-    (plate,) = lpd.detect(folder / "car.png", model=folder / "cascade.lpd", read=folder / f"reader-{version}.lpd")
-    assert (folder / f"reader-{version}.lpd").read_bytes()[4] == version
-    assert plate.guess == "W8OWPUJU3J7"
-    assert plate.text_score == pytest.approx(0.0037, abs=0.0002)
+    (plate,) = lpd.detect(RELEASED / "car.png", model=RELEASED / "columns.lpd", read=RELEASED / f"reader-{version}.lpd")
+    assert (RELEASED / f"reader-{version}.lpd").read_bytes()[4] == version
+    assert plate.guess == "8WWUJUJUTN"
+    assert plate.text_score == pytest.approx(0.0033, abs=0.0002)

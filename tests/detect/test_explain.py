@@ -2,8 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +12,6 @@ from lpd.diagnose.explain import draw_stages, observe
 from lpd.diagnose.reasons import why_not_reported
 from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS
-from lpd.train.cascade.model import Cascade
 from lpd.zones import Zone
 
 EDGES = ["luma", "gradient", "binary", "acc"]
@@ -45,7 +42,7 @@ def test_watching_changes_nothing(model, scene):
 def test_the_cascade_accounts_for_every_proposal(detector, scene, scene_box):
     search = observe(detector, scene)
     count = {name: len(plates) for name, plates in search.outlines.items()}
-    assert count["proposals"] == count["scout kept"] + count["scout rejected"] + count.get("sieve rejected", 0)
+    assert count["proposals"] == count["scout kept"] + count["scout rejected"]
     assert count["scout kept"] == count["judge kept"] + count["judge rejected"]
     assert search.plates[0].score in [plate.score for plate in search.outlines["judge kept"]]
     scores, step = max(search.maps["scores"], key=lambda level: level.pixels.max())
@@ -143,18 +140,3 @@ def test_the_reason_names_the_last_stage_that_had_the_plate(scene, scene_box):
 @pytest.mark.parametrize("model", SHIPPED_MODELS)
 def test_the_reason_for_a_blank_picture(model):
     assert why(np.zeros((64, 64, 3), np.uint8), model).startswith("no region")
-
-
-def test_what_the_sieve_turns_down_is_not_laid_to_the_scout():
-    folder = Path(__file__).parents[1] / "models"
-    model, pixels = Cascade.read((folder / "cascade-3.lpd").read_bytes()), np.asarray(Image.open(folder / "car.png"))
-
-    def outlines(**changes):
-        return observe(lpd.Detector(replace(model, **changes).file()), pixels).outlines
-
-    closed, wide_open = outlines(sieve_floor=100), outlines(sieve_floor=-100)
-    assert list(closed)[:3] == ["proposals", "sieve rejected", "scout rejected"]
-    assert len(closed.pop("proposals")) == len(closed.pop("sieve rejected")) > 0
-    assert not any(closed.values())
-    assert wide_open.pop("sieve rejected") == []
-    assert wide_open == outlines(sieve=None)

@@ -17,7 +17,6 @@ from lpd.train.cascade.mining import NO_PLATE, PLATE, UNIT_CORNERS, mine_samples
 from lpd.train.cascade.model import Cascade
 from lpd.train.cascade.network import Network, geometry_loss, loss_of
 from lpd.train.cascade.network_trainer import NetworkTrainer
-from lpd.train.cascade.sieve import distil
 from lpd.train.cascade.stages import CoreRefiner
 from lpd.train.job import Job
 from lpd.train.render import Kind, Mark, Scene, Stock, demo_scene, rendered_tile
@@ -91,18 +90,6 @@ def test_the_core_follows_pytorch(shipped, samples):
         assert margins.std() > 1
         assert abs(margins.numpy() - [look.margin for look in looks]).mean() < 0.05 * margins.std()
         assert abs(corners.numpy() - [look.corners for look in looks]).mean() < 0.01
-
-
-def test_the_sieve_learns_what_the_scout_says(shipped, samples):
-    torch.manual_seed(0)
-    scout = NetworkTrainer(Network.of(shipped.scout), 1000)
-    scout.add(samples[0])
-    sieve = distil(Network(*trainer.SIEVE), scout, 100, 5e-3, np.random.default_rng(0))
-    margins = [
-        [core.on_crop(crop)[0].margin for crop in samples[0]["crop"]]
-        for core in map(CoreRefiner, (sieve, shipped.scout))
-    ]
-    assert np.corrcoef(margins)[0, 1] > 0.8
 
 
 def test_export_folds_batch_norm(samples):

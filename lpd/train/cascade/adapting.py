@@ -26,9 +26,8 @@ from .model import Cascade, Refiner
 from .network import Network, geometry_loss
 from .network_trainer import NetworkTrainer
 from .rounds import TrainState, run_rounds
-from .sieve import distil
 
-ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 8, 120, 2e-4, 60000, 800
+ROUNDS, STEPS, PEAK_RATE, POOL = 8, 120, 2e-4, 60000
 NEW_STAGES = 8
 _KEPT_WINDOWS, _FINALLY_KEPT = 0.8, 0.7  # of those on the site's plates: by the old stages, and by all
 # The margins that the site's plates are raised to, and its false boxes lowered to. Lowering costs other plates, so it
@@ -43,10 +42,7 @@ def adapt(job: Job, base: Cascade, stock: Stock, has_plates: bool) -> Cascade:
     state = TrainState(base, _trainer(base.scout, math.inf), _trainer(base.judge, _FALSE_MARGIN))
     mine = partial(_mine, job, stock, has_plates)
     run_rounds(job, state, mine, ROUNDS, job.scaled(STEPS), PEAK_RATE)
-    sieve = base.sieve and distil(
-        Network.of(base.sieve), state.scout, job.scaled(SIEVE_STEPS), PEAK_RATE, job.rng("sieve")
-    )
-    return replace(state.model(), sieve=sieve)
+    return state.model()
 
 
 def _adapt_ferns(job: Job, ferns: np.ndarray, stock: Stock) -> np.ndarray:

@@ -95,7 +95,7 @@ class _Samples:
 
 class _Miner:
     def __init__(self, model: Cascade, rng: np.random.Generator) -> None:
-        self.rng, self.search = rng, Search(model.ferns, model.neighbour_weight)
+        self.rng, self.search = rng, Search(model.ferns)
         self.scout, self.judge = CoreRefiner(model.scout), CoreRefiner(model.judge)
         self.for_scout, self.for_judge = _Samples(model.scout.lens), _Samples(model.judge.lens)
         self.plates: list[_Plate] = []

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 
 from ..records import Fields, Filters, ferns_record, floats, ints, model_file, read_header, svm_record
 
 CROP_MEAN = 64
-NEIGHBOUR_WEIGHT = 6  # see lpd_proposer in csrc/cascade/proposals.h
 FRAMINGS = (0.85, 0.85), (1.2, 0.8), (0.8, 1), (1.4, 1.4), (0.7, 0.7), (1.2, 1.1), (1, 0.75), (0.9, 1.15)
-
-
-def proposer_record(ferns: np.ndarray, neighbour_weight: int) -> bytes:
-    return ints(neighbour_weight) + ferns_record(ferns)
+# In the order of the file, each with its value where a file has none.
+_SETTINGS = {"patience": 24.0, "vote_worth": 0.0, "scout_floor": 0.0, "scout_share": 0.0, "size_doubt": 0.0}
+_NEIGHBOURS_PER_PEAK = 3  # see csrc/cascade/cascade_read.c
 
 
 @dataclass(frozen=True)
@@ -70,56 +69,43 @@ class Cascade:
     ferns: np.ndarray
     scout: Refiner
     judge: Refiner
-    sieve: Refiner | None = None
     threshold: float = 0.5
-    # How the search weighs its stages: see lpd_cascade in csrc/cascade/cascade.h.
-    patience: int = 20
-    vote_worth: float = 0.004
+    # How the search weighs its stages: see lpd_cascade_settings in csrc/cascade/cascade.h.
+    patience: float = 24
+    vote_worth: float = 0.008
     scout_floor: float = -0.3
     scout_share: float = 0.2
-    first_patience: int = 32
     size_doubt: float = 60
-    neighbour_weight: int = NEIGHBOUR_WEIGHT
-    sieve_floor: float = -0.45
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
-    second_doubt: float = 0.8
-    second_votes: int = 18
 
     def file(self) -> bytes:
-        search = ints(self.patience) + floats(self.vote_worth, self.scout_floor, self.scout_share)
-        search += ints(self.first_patience) + floats(self.size_doubt)
-        search += ints(len(self.framings)) + floats(*np.ravel(self.framings))
-        search += floats(self.second_doubt) + ints(self.second_votes)
-        body = search + proposer_record(self.ferns, self.neighbour_weight) + self.scout.record() + self.judge.record()
-        sieve = ints(1) + floats(self.sieve_floor) + self.sieve.record() if self.sieve else ints(0)
-        return model_file("cascade", self.threshold, body + sieve)
+        settings = ints(len(_SETTINGS)) + floats(*(getattr(self, name) for name in _SETTINGS))
+        framings = ints(len(self.framings)) + floats(*np.ravel(self.framings))
+        stages = ferns_record(self.ferns) + self.scout.record() + self.judge.record()
+        return model_file("cascade", self.threshold, settings + framings + stages)
 
     @classmethod
     def read(cls, data: bytes) -> Cascade:
         threshold, fields = read_header(data)
-        (patience,), (vote_worth, scout_floor, scout_share) = fields.ints(1), fields.floats(3)
-        (first_patience,) = fields.ints(1) if fields.version > 1 else [patience]
-        (size_doubt,) = fields.floats(1) if fields.version > 1 else [0.0]
-        framings = tuple(tuple(fields.floats(2)) for _ in range(*fields.ints(1))) if fields.version > 3 else ()
-        (second_doubt,) = fields.floats(1) if fields.version > 4 else [0.0]
-        (second_votes,) = fields.ints(1) if fields.version > 4 else [0]
-        (neighbour_weight,) = fields.ints(1) if fields.version > 1 else [0]
-        model = cls(
-            fields.ferns(),
-            Refiner.read(fields),
-            Refiner.read(fields),
-            threshold=threshold,
-            patience=patience,
-            vote_worth=vote_worth,
-            scout_floor=scout_floor,
-            scout_share=scout_share,
-            first_patience=first_patience,
-            size_doubt=size_doubt,
-            neighbour_weight=neighbour_weight,
-            framings=framings,
-            second_doubt=second_doubt,
-            second_votes=second_votes,
-        )
-        if fields.version < 3 or fields.ints(1) == [0]:
-            return model
-        return replace(model, sieve_floor=fields.floats(1)[0], sieve=Refiner.read(fields))
+        settings = _read_fixed_settings(fields) if fields.version < 6 else _read_settings(fields)
+        return cls(fields.ferns(), Refiner.read(fields), Refiner.read(fields), threshold, **settings)
+
+
+def _read_framings(fields: Fields) -> tuple[tuple[float, ...], ...]:
+    return tuple(tuple(fields.floats(2)) for _ in range(*fields.ints(1)))
+
+
+def _read_settings(fields: Fields) -> dict[str, Any]:
+    return {**_SETTINGS, **dict(zip(_SETTINGS, fields.floats(*fields.ints(1)))), "framings": _read_framings(fields)}
+
+
+def _read_fixed_settings(fields: Fields) -> dict[str, Any]:
+    """Those of formats 1 to 5."""
+    settings: dict[str, Any] = {**_SETTINGS, **dict(zip(_SETTINGS, fields.ints(1) + fields.floats(3))), "framings": ()}
+    if fields.version > 1:
+        settings["patience"] = max(settings["patience"], *fields.ints(1))
+        (settings["size_doubt"],) = fields.floats(1)
+        settings["framings"] = _read_framings(fields) if fields.version > 3 else ()
+        fields.ints(2 if fields.version > 4 else 0)
+        settings["vote_worth"] *= 1 + _NEIGHBOURS_PER_PEAK * fields.ints(1)[0] / 16
+    return settings

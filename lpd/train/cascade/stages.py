@@ -9,8 +9,8 @@ import numpy as np
 
 from ..._native import check, ffi, lib
 from ...frames import image_view
-from ..records import KERNELS, core_part
-from .model import Refiner, proposer_record
+from ..records import KERNELS, core_part, ferns_record
+from .model import Refiner
 
 
 def _array(pointer: Any, dtype: type, count: int) -> np.ndarray:
@@ -26,8 +26,8 @@ class Proposal(NamedTuple):
 class Search:
     """The pyramid, the ferns' scores and the proposals of one picture after another."""
 
-    def __init__(self, ferns: np.ndarray, neighbour_weight: int = 0) -> None:
-        self._proposer = core_part("proposer", proposer_record(ferns, neighbour_weight))
+    def __init__(self, ferns: np.ndarray) -> None:
+        self._ferns = core_part("ferns", ferns_record(ferns), lib.LPD_WINDOW_FEATURES)
         self.pyramid = ffi.gc(ffi.new("lpd_pyramid *"), lambda p: lib.lpd_release(ffi.addressof(p, "memory")))
         self._proposals = ffi.gc(ffi.new("lpd_proposals *"), lib.lpd_proposals_release)
         self.steps: list[float] = []
@@ -36,13 +36,13 @@ class Search:
         image, _owner = image_view(pixels)
         largest = (image.width * image.height) ** 0.5
         check(lib.lpd_cascade_pyramid(self.pyramid, KERNELS, image, lib.LPD_WINDOW_PLATE, largest))
-        check(lib.lpd_proposals_scan(self._proposals, KERNELS, self._proposer, self.pyramid))
+        check(lib.lpd_proposals_scan(self._proposals, KERNELS, self._ferns, self.pyramid))
         self.steps = [self.pyramid.levels[level].step for level in range(self.pyramid.count)]
 
     def scores(self, level: int) -> np.ndarray:
         """A view of a level's windows, 0 where they are out, until the next scan or proposal."""
         found = self._proposals.maps[level]
-        return _array(found.weights, np.uint16, found.height * found.stride).reshape(found.height, -1)[:, : found.width]
+        return _array(found.scores, np.uint16, found.height * found.stride).reshape(found.height, -1)[:, : found.width]
 
     def window_at(self, level: int, point: np.ndarray) -> np.ndarray:
         """The column and row, with fractions, of the window centred on a point of the picture."""

@@ -19,13 +19,11 @@ from .model import Cascade, Lens
 from .network import Network
 from .network_trainer import NetworkTrainer
 from .rounds import TrainState, run_rounds
-from .sieve import distil
 from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2), (48, 1), (80, 2), (80, 1), (96, 1))
-SIEVE = SCOUT[0], ((16, 2), (32, 2), (32, 2), (32, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL, SIEVE_STEPS = 96, 630, 5e-3, 300000, 16000
+ROUNDS, STEPS, PEAK_RATE, POOL = 96, 630, 5e-3, 300000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
     (real_tile, 1400), (rendered_tile, 1150), (close_up, 200), (decoy_tile, 400), (street, 1050),
@@ -55,8 +53,7 @@ def _train_afresh(job: Job, stock: Stock) -> Cascade:
     )
     state = TrainState(Cascade(ferns, scout.refiner(), judge.refiner()), scout, judge)
     run_rounds(job, state, partial(_mine, stock, share), rounds, max(round(STEPS * share), 1), PEAK_RATE)
-    sieve = distil(Network(*SIEVE), scout, job.scaled(SIEVE_STEPS, 200), PEAK_RATE, job.rng("sieve"))
-    model = Cascade(with_tiers(job, stock, ferns), scout.refiner(), with_svm(judge, job.rng("svm")), sieve)
+    model = Cascade(with_tiers(job, stock, ferns), scout.refiner(), with_svm(judge, job.rng("svm")))
     if job.val:
         _, samples = _mine(Stock(job.val), share, model, job.rng("quantising"))
         job.notes.append(quantising_note(judge, samples))
