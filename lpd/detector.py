@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from .listing import Allowed
 
 _WEAK = 0.25  # of the threshold: with a list, a box that scores this is read too, and is a plate if it matches
-_CASCADE_WINDOW = 16  # `cascade` starts from the coarsest level on which the smallest plate has this size
 
 
 class Detector:
@@ -111,8 +110,8 @@ class Detector:
         return self._read(self._reader, image, found) if self._reader else found
 
     def _detect_file(self, file: PictureFile) -> tuple[list[Plate], np.ndarray]:
-        """The plates, and the pixels that were searched. Text needs the file's whole resolution, in one decoding."""
-        searched = file.pixels() if self.needs_colour else file.luma() if self._reader else file.luma(self._finest_step)
+        """The plates, and the pixels that were searched."""
+        searched = file.pixels() if self.needs_colour else file.luma()
         return self.detect(searched), searched
 
     def _read(self, reader: Reader, image: Any, found: list[Plate]) -> list[Plate]:
@@ -120,12 +119,6 @@ class Detector:
         if self._weak_threshold is None:
             return plates
         return [plate for plate in plates if plate.score >= self.threshold or getattr(plate, "entry", None)]
-
-    def _finest_step(self, width: int, height: int) -> float:
-        """The search sees no detail within squares of this side."""
-        smallest = self._numbers["min_size"] or lib.lpd_default_min_size(width, height)
-        smallest = min(smallest, self._numbers["max_size"] or smallest)
-        return float(smallest) / _CASCADE_WINDOW if self.method == "cascade" else 1
 
     def _locate(self, image: Any) -> list[Plate]:
         try:

@@ -17,6 +17,7 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 
 from .._native import lib
 from ..errors import Error, OutOfMemoryError, PictureError
+from ..turning import UPRIGHT, Orientation
 from .depth import deep_ppm_samples, eight_bits, fills_16_bits, is_deep_colour_png, png_low_bytes, stated_bits
 from .passwords import is_address, shown
 from .tiff import has_deep_colour, misread_kind
@@ -24,15 +25,14 @@ from .tiff import has_deep_colour, misread_kind
 _HEIF_START = re.compile(rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
 _BAND_BYTES = 1 << 18
 _ORIENTATION = 0x0112
-# For each EXIF orientation: whether to swap the axes, then the steps along rows and columns.
-_TURNS = {
-    2: (False, 1, -1),
-    3: (False, -1, -1),
-    4: (False, -1, 1),
-    5: (True, 1, 1),
-    6: (True, 1, -1),
-    7: (True, -1, -1),
-    8: (True, -1, 1),
+_EXIF_TURNS = {
+    2: (0, True),
+    3: (180, False),
+    4: (180, True),
+    5: (90, True),
+    6: (90, False),
+    7: (270, True),
+    8: (270, False),
 }
 _warning_filters = threading.Lock()
 
@@ -67,8 +67,7 @@ def picture_size(path: Path) -> tuple[int, int]:
         if image.format == "TIFF":  # Pillow turns these itself, at a moment that depends on its version
             height, width = upright(image).shape[:2]
             return width, height
-        swapped = _turn(image)[0]
-        return (image.height, image.width) if swapped else image.size
+        return exif_turn(image).size(*image.size)
 
 
 def pillow_pixels(image: Image.Image) -> np.ndarray:
@@ -131,15 +130,11 @@ def _explained(name: str) -> Iterator[None]:
         raise PictureError(f"{name}: {cause}") from error
 
 
-def _turn(image: Image.Image) -> tuple[bool, int, int]:
+def exif_turn(image: Image.Image) -> Orientation:
     try:
-        return _TURNS[image.getexif()[_ORIENTATION]]
+        return Orientation(*_EXIF_TURNS[image.getexif()[_ORIENTATION]])
     except (KeyError, SyntaxError, struct.error):  # viewers, too, show a picture with damaged EXIF as it is stored
-        return False, 1, 1
-
-
-def is_upright(image: Image.Image) -> bool:
-    return _turn(image) == (False, 1, 1)
+        return UPRIGHT
 
 
 def upright(image: Any) -> np.ndarray:
@@ -158,8 +153,7 @@ def upright(image: Any) -> np.ndarray:
             pixels = eight_bits(pixels.astype(np.uint16) << 8 | png_low_bytes(file))
     else:
         pixels = _pixels(image)
-    swapped, down, across = _turn(image)
-    return np.ascontiguousarray((pixels.swapaxes(0, 1) if swapped else pixels)[::down, ::across])
+    return exif_turn(image).apply(pixels)
 
 
 def _reopened(image: Any) -> ImageFile.ImageFile:

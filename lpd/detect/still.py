@@ -36,8 +36,7 @@ class Still(NamedTuple):
         return self.content.pixels() if isinstance(self.content, PictureFile) else self.content
 
     def crop(self, plate: Plate) -> np.ndarray:
-        content = self.content
-        return crop(content.around(plate.corners) if isinstance(content, PictureFile) else content, plate)
+        return self.content.crop(plate.corners) if isinstance(self.content, PictureFile) else crop(self.content, plate)
 
     def png(self, crop: np.ndarray) -> bytes:
         return encode(crop, ".png")

@@ -1,4 +1,4 @@
-"""JPEG files, of which a search decodes only the luma that it will look at."""
+"""JPEG files, of which a search decodes only the luma."""
 
 import json
 
@@ -18,25 +18,10 @@ def jpeg(scene, tmp_path):
     return tmp_path / "a.jpg"
 
 
-@pytest.mark.parametrize(
-    ("options", "square"),
-    [
-        ({}, 2),
-        ({"min_size": 31}, 1),
-        ({"min_size": 63}, 2),
-        ({"min_size": 64}, 4),
-        ({"max_size": 30}, 1),
-        ({"model": "columns"}, 1),
-    ],
-)
-def test_the_search_sees_nothing_within_the_squares_that_are_not_decoded(jpeg, options, square):
-    detector = lpd.Detector(threshold=0.01, **options)
-    plates, searched = detector._detect_file(PictureFile(jpeg))
-    flat = [n for n in (1, 2, 4, 8) if np.array_equal(searched, searched[::n, ::n].repeat(n, 0).repeat(n, 1))]
-    assert flat[-1] == square
-    chequers = np.indices(searched.shape).sum(0) % 2 * 2 - 1
-    detail = chequers * np.minimum(np.minimum(searched, 255 - searched), 40) * (square > 1)
-    assert detector.detect((searched + detail).astype(np.uint8)) == plates == detector.detect(jpeg)
+@pytest.mark.parametrize("min_size", [None, 24, 64])
+def test_reading_changes_no_box(jpeg, min_size):
+    plates = lpd.detect(jpeg, min_size=min_size, threshold=0.01)
+    assert plates and plates == lpd.detect(jpeg, min_size=min_size, threshold=0.01, read=True)
 
 
 def test_text_and_crops_have_the_file_s_resolution(python, jpeg, scene_box, tmp_path):
@@ -58,7 +43,7 @@ def test_a_crop_needs_only_the_pixels_around_it(jpeg):
     rng, file, whole = np.random.default_rng(0), PictureFile(jpeg), read_picture(jpeg)
     for _ in range(100):
         corners = rng.uniform(-100, 1400, 2) + rng.uniform(-150, 150, (4, 2))
-        np.testing.assert_array_equal(lpd.crop(file.around(corners), corners), lpd.crop(whole, corners))
+        np.testing.assert_array_equal(file.crop(corners), lpd.crop(whole, corners))
 
 
 def test_a_piped_jpeg_is_read_once(python, jpeg):

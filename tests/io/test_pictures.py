@@ -13,6 +13,7 @@ from PIL import Image, ImageOps
 import lpd
 from lpd._io.picture_file import PictureFile
 from lpd._io.pictures import picture_size, pillow_pixels, read_picture
+from lpd.turning import Orientation
 
 DOWN, ACROSS = np.mgrid[:41, :63]
 RGB = np.dstack([ACROSS * 4 + 7, DOWN * 6 + 9, (ACROSS + DOWN) * 2]).astype(np.uint8)
@@ -156,17 +157,15 @@ def test_deep_colour_that_pillow_misreads_is_refused(read, format):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize(
-    ("size", "step", "square"),
-    [((40, 56), 1.9, 1), ((40, 56), 3, 2), ((40, 56), 99, 8), ((40, 60), 8, 4), ((41, 56), 2, 1)],
-)
-def test_a_jpeg_s_luma_is_shrunk_in_place(tmp_path, orientation, size, step, square):
-    shown = RGB[: size[0], : size[1]]
+@pytest.mark.parametrize("turn", [(0, False), (90, False), (270, True)])
+@pytest.mark.parametrize("shown", [GREY, RGB], ids=["grey", "colour"])
+def test_a_jpeg_s_luma_and_crops_are_those_of_its_upright_pixels(tmp_path, orientation, turn, shown):
     (tmp_path / "a.jpg").write_bytes(encoded("JPEG", stored(shown, orientation), exif=exif(orientation), quality=98))
-    luma = PictureFile(tmp_path / "a.jpg").luma(lambda *_: step)
-    means = np.asarray(Image.fromarray(shown).convert("L").reduce(square), int)
-    assert np.abs(luma - means.repeat(square, 0).repeat(square, 1)).max() <= 2
-    np.testing.assert_array_equal(luma, luma[::square, ::square].repeat(square, 0).repeat(square, 1))
+    file, whole = PictureFile(tmp_path / "a.jpg", Orientation(*turn)), lpd.turn(tmp_path / "a.jpg", *turn)
+    means = np.asarray(Image.fromarray(lpd.turn(shown, *turn)).convert("L"), int)
+    assert np.abs(file.luma() - means).max() <= 4
+    corners = (5.2, 7.1), (33.3, 3.6), (35.7, 21.4), (-2.1, 25.9)
+    assert np.abs(file.crop(corners).astype(int) - lpd.crop(whole, corners)).max() <= 1
 
 
 def test_interlaced_10_bit_colour(read):
