@@ -23,6 +23,7 @@ _REVERSED = {"rgb": "bgr", "bgr": "rgb"}
 _UINT8 = np.dtype(np.uint8)
 _IMAGE, _BYTES, _BUFFER = map(ffi.typeof, ("lpd_image *", "uint8_t *", "uint8_t[]"))
 _SIDES = range(lib.LPD_MIN_PLATE, lib.LPD_MAX_SIDE + 1)
+_BAND = 64  # rows that are copied together, few enough to stay in the cache
 _WHOLE = {
     (given, _UINT8, (depth,) if depth > 1 else ()): (code, depth)
     for name, (code, depth) in FORMATS.items()
@@ -81,6 +82,18 @@ def check_size(width: int, height: int) -> None:
 
 def pixel_array(frame: object) -> np.ndarray:
     return _decode(frame, ()) if _is_picture(frame) else _as_array(frame)
+
+
+def packed(view: np.ndarray) -> np.ndarray:
+    """A contiguous copy. numpy's own is several times slower, as it loops over the few bytes of each pixel."""
+    copy = np.empty(view.shape, view.dtype)
+    source, target = np.atleast_3d(view, copy)
+    if abs(view.strides[1]) > abs(view.strides[0]):
+        source, target = source.swapaxes(0, 1), target.swapaxes(0, 1)
+    for top in range(0, len(source), _BAND):
+        for channel in range(source.shape[2]):
+            target[top : top + _BAND, :, channel] = source[top : top + _BAND, :, channel]
+    return copy
 
 
 def _is_picture(frame: object) -> bool:
@@ -189,6 +202,6 @@ def _rows(plane: np.ndarray) -> tuple[np.ndarray, Any]:
     if top.flags.c_contiguous and abs(plane.strides[0]) >= top.size:
         return plane, ffi.cast(_BYTES, ffi.from_buffer(top))
     try:
-        return _rows(plane.copy())
+        return _rows(packed(plane))
     except MemoryError:
         raise OutOfMemoryError("not enough memory to copy a frame whose pixels are not side by side") from None

@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .errors import FrameError, OptionError
-from .frames import pixel_array
-
-_STRIP = 64  # rows that become columns together, few enough to stay in the cache
+from .frames import packed, pixel_array
 
 
 class Orientation(NamedTuple):
@@ -29,14 +27,7 @@ class Orientation(NamedTuple):
     def apply(self, pixels: np.ndarray) -> np.ndarray:
         if not self:
             return pixels
-        if pixels.ndim == 3 and pixels.shape[2] > 1:  # numpy moves a pixel much faster as one item than as three
-            whole = np.ascontiguousarray(pixels).view(f"V{pixels.itemsize * pixels.shape[2]}")
-            return self.apply(whole).view(pixels.dtype)
-        view = np.rot90(pixels, -self.rotate // 90)[:, :: -1 if self.mirror else 1]
-        turned, step = np.empty(view.shape, view.dtype), _STRIP if self.rotate % 180 else max(view.shape[1], 1)
-        for left in range(0, view.shape[1], step):
-            turned[:, left : left + step] = view[:, left : left + step]
-        return turned
+        return packed(np.rot90(pixels, -self.rotate // 90)[:, :: -1 if self.mirror else 1])
 
     def size(self, width: int, height: int) -> tuple[int, int]:
         return (height, width) if self.rotate % 180 else (width, height)

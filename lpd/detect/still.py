@@ -67,7 +67,7 @@ def search_still(
             from ..diagnose.mounting import as_options, better_turn
 
             report.more.update(save_aim(wanted.aim, stem, still.pixels(), detector))
-            if better := better_turn(still.pixels(), detector):
+            if better := better_turn(searched, detector):
                 options = report.more["turn"] = as_options(turned.then(better))
                 advice = f"with {options}" if options else "without --rotate and --mirror"
                 _log.warning("%s: plates would read only if the picture were turned: aim again %s", source, advice)

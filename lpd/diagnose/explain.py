@@ -18,7 +18,10 @@ from ..frames import image_view
 from ..plates import Plate, copy_plates
 from ..zones import Zone
 
-_UNSEARCHED = "#202850"
+# A map has a palette, which is saved several times as fast as RGB. It starts with dark blue, and then black.
+_UNSEARCHED = 0
+_PALETTE = [32, 40, 80, 0, 0, 0, *(grey for grey in range(2, 256) for _ in "RGB")]
+_NEAREST, _BOX = 0, 4  # Pillow's filters, whose names have moved
 _MOST_CAPTIONS = 12
 
 
@@ -91,15 +94,21 @@ def _draw_levels(name: str, levels: list[Map], size: tuple[int, int], origin: tu
     """The first level lies where the frame has it. The others follow below, at half that size."""
     width, height = size
     half = width // 2, height // 2
-    sheet = Image.new("RGB", (width, height + len(levels) // 2 * half[1]), _UNSEARCHED)
+    sheet = Image.new("L", (width, height + len(levels) // 2 * half[1]), _UNSEARCHED)
     for number, (pixels, step) in enumerate(levels):
-        panel, plane = Image.new("RGB", size, _UNSEARCHED), Image.fromarray(pixels)
-        panel.paste(plane.resize((round(plane.width * step), round(plane.height * step)), 0), origin)
-        panel = panel.reduce(2) if number else panel
-        _title(panel, f"{name} at 1/{step:g}")
+        panel, scale = Image.new("L", half if number else size, _UNSEARCHED), 0.5 if number else 1
+        sides = [max(1, round(side * step * scale)) for side in pixels.shape[::-1]]
+        plane = _paletted(pixels).resize((sides[0], sides[1]), _BOX if step * scale < 1 else _NEAREST)
+        panel.paste(plane, (round(origin[0] * scale), round(origin[1] * scale)))
+        panel.paste(_paletted(np.asarray(_title(panel, f"{name} at 1/{step:g}", "white").convert("L"))))
         row, column = divmod(number - 1, 2)
         sheet.paste(panel, (column * half[0], height + row * half[1]) if number else (0, 0))
+    sheet.putpalette(_PALETTE)
     return sheet
+
+
+def _paletted(greys: np.ndarray) -> Image.Image:
+    return Image.fromarray(np.maximum(greys, _UNSEARCHED + 1))
 
 
 def _draw_outlines(name: str, plates: list[Plate], picture: Image.Image, origin: tuple[int, int]) -> Image.Image:
@@ -114,9 +123,9 @@ def _draw_outlines(name: str, plates: list[Plate], picture: Image.Image, origin:
     scored = (plate for plate in plates if plate.score >= 0.005 and plate.box[2] >= lib.LPD_MIN_PLATE)
     for plate in sorted(scored, key=lambda plate: plate.score)[-_MOST_CAPTIONS:]:
         outline(picture, corners(plate), colour, f"{plate.score:.2f}")
-    _title(picture, f"{name}: {len(plates)}")
+    picture.paste(_title(picture, f"{name}: {len(plates)}", BLUE))
     return picture
 
 
-def _title(picture: Image.Image, text: str) -> None:
-    picture.paste(caption(text, BLUE, max(1, round(max(picture.size) / 500))))
+def _title(picture: Image.Image, text: str, colour: str) -> Image.Image:
+    return caption(text, colour, max(1, round(max(picture.size) / 500)))

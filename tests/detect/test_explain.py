@@ -71,7 +71,9 @@ def test_with_a_zone_every_stage_lies_where_the_frame_has_it(model, last, framed
     pixels, zone, box = framed
     search = observe(lpd.Detector(model, zones=[zone]), pixels)
     assert min(search.origin) > 100
-    pictures = {name: np.asarray(picture).astype(int) for name, _, picture in draw_stages(pixels, search)}
+    pictures = {
+        name: np.asarray(picture.convert("RGB")).astype(int) for name, _, picture in draw_stages(pixels, search)
+    }
 
     x, y, width, height = box.astype(int)
     around = np.s_[y - 20 : y + height + 20, x - 20 : x + width + 20, 1]
