@@ -29,8 +29,9 @@ def checked_picture(draft: Draft) -> Picture:
     # Label Studio's boxes are in upright pixels, but it stretches its polygons to the size that it declares.
     polygon_scale = box_scale[0] * width / declared[0], box_scale[1] * height / declared[1]
     labels = (_label(mark, polygon_scale if mark.outline else box_scale, width, height) for mark in draft.marks)
+    lookalike = _label(draft.lookalike, box_scale, width, height).box if draft.lookalike else None
     # A row that is repeated exactly would be a plate that nothing can find.
-    return Picture(draft.path, tuple(dict.fromkeys(labels)), draft.complete)
+    return Picture(draft.path, tuple(dict.fromkeys(labels)), draft.complete, lookalike)
 
 
 def _label(mark: Mark, scale: tuple[float, float], width: int, height: int) -> Label:

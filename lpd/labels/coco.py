@@ -91,7 +91,15 @@ def _draft(entry: _Object, place: str, path: Path, pictures: PictureIndex) -> Dr
     if picture is None:
         raise LabelError(f"{place}: there is no picture {name!r} in the folder")
     width, height = (number(entry.get(side) or 0, side, place) for side in ("width", "height"))
-    return Draft(place, picture, size=(width, height))
+    box = entry.get("not_a_plate")
+    lookalike = None if box is None else Mark(place, "", _box(box, "not_a_plate", place))
+    return Draft(place, picture, size=(width, height), lookalike=lookalike)
+
+
+def _box(box: Any, key: str, place: str) -> list[float]:
+    if not isinstance(box, list) or len(box) != 4:
+        raise LabelError(f"{place}: {key} is {box!r:.60}, not [x, y, width, height]")
+    return [number(value, f"a {key} value", place) for value in box]
 
 
 def _mark(entry: _Object, kind: str, place: str) -> Mark:
@@ -101,9 +109,7 @@ def _mark(entry: _Object, kind: str, place: str) -> Mark:
     if isinstance(polygons, list) and len(polygons) == 1 and isinstance(polygons[0], list):
         mark.outline = [number(value, "a segmentation coordinate", place) for value in polygons[0]]
     if box or not mark.outline:
-        if not isinstance(box, list) or len(box) != 4:
-            raise LabelError(f"{place}: bbox is {box!r:.60}, not [x, y, width, height]")
-        mark.box = [number(value, "a bbox value", place) for value in box]
+        mark.box = _box(box, "bbox", place)
     if isinstance(attributes, dict):  # from CVAT
         mark.rotation = number(attributes.get("rotation") or 0, "rotation", place)
     text = entry.get("text", attributes.get("text") if isinstance(attributes, dict) else None)

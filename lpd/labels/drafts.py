@@ -30,6 +30,7 @@ class Draft:
     stored_size: bool = False  # whether `size` may be that before EXIF orientation, as Label Studio declares it
     fractions: bool = False  # whether coordinates are shares of the picture's sides
     complete: bool = True
+    lookalike: Mark | None = None
 
 
 def read_text(path: Path) -> str:

@@ -21,3 +21,4 @@ class Picture:
     path: Path
     labels: tuple[Label, ...] = ()
     complete: bool = True  # False if plates may be there without a label
+    lookalike: tuple[float, float, float, float] | None = None  # the box of something that is not a plate

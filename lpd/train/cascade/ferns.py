@@ -14,12 +14,11 @@ from ..render import Kind, Scene, Stock, close_up, decoy_tile, real_tile, render
 from ..render.scene import bounds, carry, centre, roll_of, sides, size_of
 from .stages import Search
 
-ROUNDS = (2, 6, 14, 26, 40, 56)  # the stages there are after each round of mining
+ROUNDS = (2, 6, 11, 18, 26)  # the stages there are after each round of mining
 # A schedule (a, b) lets a * n ** -b of the plate-free windows survive n stages.
 _MINING_SCHEDULE = 0.4, 1.0
 # One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
 _SCHEDULES = [(0.09 * 1.65**level, 1.45) for level in range(6)]
-_SEARCH_STAGES = 26  # mining uses them all; in a search the later ones cost time, and find no more plates
 PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
 _EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
 _WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)
@@ -38,9 +37,7 @@ def train_ferns(job: Job, stock: Stock) -> np.ndarray:
     for total in progress(ROUNDS, "ferns"):
         scenes += _negative_scenes(rng, stock, job.scaled(1100, 40))
         negatives, first = mine_windows(stages, scenes, count, rng), len(stages)
-        # Every window meets the first stages, so they are worth a wider search.
-        how = boosting(job, 2400 if total <= 14 else 1000)
-        stages = grow(stages, positives, negatives, total - first, draw_pairs, rng, how, views)
+        stages = grow(stages, positives, negatives, total - first, draw_pairs, rng, boosting(job, 2400), views)
         shares = _survivors([_MINING_SCHEDULE], total)
         stages["floors"] = floors_keeping(stages, negatives, shares / (shares[first - 1] if first else 1), first)
         say(f"ferns: {total} stages keep {score(stages, positives)[1].mean():.1%} of the windows on plates")
@@ -53,8 +50,8 @@ def boosting(job: Job, pool: int) -> Boosting:
 
 
 def with_tiers(job: Job, stock: Stock, ferns: np.ndarray) -> np.ndarray:
-    """The stages that a search runs, with floors for each level."""
-    rng, ferns = job.rng("floors"), ferns[:_SEARCH_STAGES]
+    """The stages with a search's floors, for each level."""
+    rng = job.rng("floors")
     streets = [street(rng, stock) for _ in range(job.scaled(1500, 40))]
     windows = mine_windows(_PASS_ALL, streets, job.scaled(400000, 20000), rng)
     tiered = np.zeros(len(ferns), stage_type(view_count(ferns), len(_SCHEDULES)))

@@ -33,7 +33,7 @@ _SAME_PLATE_IOU = 0.6
 # Margins, in log-odds.
 _WORTH_JUDGING = -2.5  # under the scout's floor, so that the judge has met all that it will
 _WORTH_A_SECOND_LOOK, _WORTH_LINGERING = -3, -2
-_UNLABELLED_PLATE = 1.5  # in a picture that is not fully labelled, the judge is believed from here up
+_UNLABELLED_PLATE = 0.7  # in a picture that is not fully labelled, the judge is believed from here up
 
 # Standard deviations of a near miss: the scout's in the level's pixels, the judge's in the plate's sides or radians.
 _SCOUT_MISS, _SCOUT_SIZE_MISS = (3.5, 2), 0.13

@@ -27,8 +27,8 @@ class _PatchLayer(Layer):
     Neighbouring pixels are nearly alike, so a fresh layer learns in cosines, the finer ones amplified.
     """
 
-    def __init__(self, outputs: int, step: int, magnitudes: bool, fresh: bool) -> None:
-        super().__init__(16, outputs, Window((4, 4), (step, step)), normalised=False)  # the crop is already
+    def __init__(self, outputs: int, magnitudes: bool, fresh: bool) -> None:
+        super().__init__(16, outputs, None, normalised=False)  # the crop is already
         order = np.arange(4)
         waves = np.cos(np.outer(order, order + 0.5) * np.pi / 4) / np.sqrt([[4], [2], [2], [2]])
         basis = np.kron(waves, waves) * (0.7 + 0.55 * np.add.outer(order, order).reshape(16, 1))
@@ -38,7 +38,9 @@ class _PatchLayer(Layer):
         return self.weight @ self._basis
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.signed(x).abs() if self.magnitudes else super().forward(x)
+        """Takes patches, since PyTorch is slow to learn a convolution of one channel, and slow at `abs` too."""
+        signed = functional.linear(x, self.matrix(), self.bias).permute(0, 3, 1, 2)
+        return functional.leaky_relu(signed, -1 if self.magnitudes else 0)
 
 
 @torch.no_grad()
@@ -57,8 +59,8 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.lens, self.shape, self.magnitudes = lens, tuple(shape), magnitudes
-        step = 2 * shape[0][1]
-        self.layers: list[Layer] = [_PatchLayer(shape[0][0], step, magnitudes, fresh)]
+        step = self._step = 2 * shape[0][1]
+        self.layers: list[Layer] = [_PatchLayer(shape[0][0], magnitudes, fresh)]
         width, height = (lens.width - 4) // step + 1, (lens.height - 4) // step + 1
         for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
             self.layers.append(_passing_on(Layer(9 * inputs, outputs, Window((3, 3), (stride, stride), (1, 1)), fresh)))
@@ -70,14 +72,14 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     def forward(self, crops: np.ndarray) -> tuple[Tensor, Tensor]:
-        out = self.head(self.body(_inputs(crops)))
+        out = self.head(self.body(_patches(crops, self._step)))
         return _UNIT_CORNERS + _CORNER_GAIN * out[:, :8].view(-1, 4, 2), out[:, 8]
 
     @torch.no_grad()
     def refiner(self, crops: np.ndarray) -> Refiner:
         """Folds the batch norms away, and scales each channel so that its peak on `crops` is 127."""
         self.eval()
-        x, steps, offset, layers = _inputs(crops), np.array([1 / _UNIT]), CROP_MEAN, []
+        x, steps, offset, layers = _patches(crops, self._step), np.array([1 / _UNIT]), CROP_MEAN, []
         for layer, (_, stride) in zip(self.layers, self.shape):
             x = layer(x)
             filters, steps = layer.scaled(x, steps, offset)
@@ -103,8 +105,11 @@ class Network(nn.Module):
         return network
 
 
-def _inputs(crops: np.ndarray) -> Tensor:
-    return torch.from_numpy(crops.astype(np.float32)).sub_(CROP_MEAN).div_(_UNIT)[:, None]
+def _patches(crops: np.ndarray, step: int) -> Tensor:
+    """By crop, row and column, 16 pixels. A patch's row is copied as one word."""
+    windows = np.lib.stride_tricks.sliding_window_view(crops, (4, 4), (1, 2))[:, ::step, ::step]
+    words = np.stack([windows[..., row, :].view(np.uint32)[..., 0] for row in range(4)], -1)
+    return torch.from_numpy(words.view(np.uint8)).float().sub_(CROP_MEAN).div_(_UNIT)
 
 
 def corner_errors(corners: Tensor, samples: np.ndarray) -> tuple[Tensor, Tensor]:

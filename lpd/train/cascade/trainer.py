@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ..job import Job
-from ..render import Scene, Stock, close_up, decoy_tile, real_tile, rendered_tile, scrap, street
+from ..render import Scene, Stock, close_up, decoy_tile, lookalike_tile, real_tile, rendered_tile, scrap, street
 from ..report import choose_threshold
 from .adapting import adapt
 from .ferns import train_ferns, with_tiers
@@ -26,8 +26,8 @@ JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2
 ROUNDS, STEPS, PEAK_RATE, POOL = 96, 630, 5e-3, 300000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
-    (real_tile, 1400), (rendered_tile, 1150), (close_up, 200), (decoy_tile, 400), (street, 1050),
-    (partial(street, complete=False), 600), (scrap, 1200),
+    (real_tile, 1400), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 480), (lookalike_tile, 260),
+    (street, 1100), (partial(street, complete=False), 450), (scrap, 1000),
 )  # fmt: skip
 
 

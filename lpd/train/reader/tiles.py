@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Sequence
 from enum import Enum
@@ -16,7 +15,7 @@ from ..._io.pictures import read_picture
 from ...labels import Label, Picture
 from ...reading import plain_text
 from ..render import Kind, Light, Mark, Sprite, draw_plate, draw_road, paste
-from ..render.camera import photograph
+from ..render.camera import compressed, photograph
 from ..render.chance import chance, integer, log_uniform, pick, uniform
 from ..render.decoys import Place, draw_decoy
 from ..render.lettering import fit, line, random_face, spell
@@ -101,12 +100,11 @@ def filmed(rng: Generator, tile: Tile) -> Tile:
 
 
 def streamed(rng: Generator, tile: Tile) -> Tile:
-    """As a gate's camera gives it: small, sharpened, and through a video codec. WebP is a key frame of VP8."""
+    """As a gate's camera gives it: small, sharpened, and through a video codec."""
     tile = _shrunk(tile, uniform(rng, 56, 110))
     image = Image.fromarray(tile.pixels).filter(ImageFilter.UnsharpMask(uniform(rng, 0.7, 2), integer(rng, 0, 220), 0))
     codec, quality = pick(rng, (("WEBP", integer(rng, 15, 75)),) * 2 + (("JPEG", integer(rng, 30, 80)),))
-    image.save(stream := io.BytesIO(), codec, quality=quality, method=0)
-    pixels = np.array(Image.open(stream, formats=[codec]).convert("L"))
+    pixels = compressed(np.asarray(image), codec, quality)
     return tile._replace(pixels=pixels) if _likeness(tile.pixels, pixels) >= _LEGIBLE else tile
 
 

@@ -5,7 +5,7 @@ from .scene import Kind, Mark, Scene
 from .sprites import Light, Sprite, paste
 from .stock import Stock
 from .styles import FAMILIES, Style, random_style
-from .tiles import close_up, decoy_tile, real_tile, rendered_tile, scrap, street
+from .tiles import close_up, decoy_tile, lookalike_tile, real_tile, rendered_tile, scrap, street
 from .vehicles import demo_scene, draw_road, draw_vehicle, park
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "draw_plate",
     "draw_road",
     "draw_vehicle",
+    "lookalike_tile",
     "park",
     "paste",
     "random_style",

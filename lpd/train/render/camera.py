@@ -81,7 +81,7 @@ def _effects(
         _dirt(rng, pixels, focus)
     if chance(rng, 0.05) and not whole:
         marks = _barrier(rng, pixels, marks, focus)
-    if chance(rng, 0.13):
+    if chance(rng, 0.18):
         _shadow(rng, pixels, focus)
     if chance(rng, 0.07):
         _glare(rng, pixels, focus)
@@ -103,8 +103,10 @@ def _effects(
     if chance(rng, 0.12):
         pixels += (pixels - _blur(pixels, uniform(rng, 0.7, 1.2))) * uniform(rng, 0.5, 1.8)
     levels = _tone(rng, _quantise(pixels))
-    if chance(rng, 0.3):
-        levels = _jpeg(levels, integer(rng, 25 if size > 24 else 45, 90))
+    if chance(rng, 0.22):
+        levels = compressed(levels, "JPEG", integer(rng, 25 if size > 24 else 45, 90))
+    elif chance(rng, 0.2):  # a starved stream
+        levels = compressed(levels, "WEBP", integer(rng, 3, 55))
     return levels, marks
 
 
@@ -333,7 +335,7 @@ def _tone(rng: Generator, levels: np.ndarray) -> np.ndarray:
     return np.asarray((curve + 0.5).astype(np.uint8).take(levels))
 
 
-def _jpeg(levels: np.ndarray, quality: int) -> np.ndarray:
-    stream = io.BytesIO()
-    Image.fromarray(levels).save(stream, "JPEG", quality=quality)
-    return np.asarray(Image.open(stream, formats=["JPEG"]))
+def compressed(levels: np.ndarray, codec: str, quality: int) -> np.ndarray:
+    """Through "JPEG" or "WEBP". That is a key frame of VP8, which smears as a camera's H.264 does."""
+    Image.fromarray(levels).save(stream := io.BytesIO(), codec, quality=quality, method=0)
+    return np.array(Image.open(stream, formats=[codec]).convert("L"))

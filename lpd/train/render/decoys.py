@@ -21,6 +21,8 @@ _WORDS = """Service Parking Express Market Coffee Transport Rental Centre Hotel 
     Emergency Caution Visitors National Electric Cleaning Restaurant Police Airport Open Sale Exit Taxi City""".split()  # noqa: SIM905
 _MODELS = """Sport Turbo Hybrid Diesel Limited Touring Classic Edition Ranger Vista Terra Aurora Comet Sierra Nova
     Automatic Cruiser Voyage Prima 4x4 2.0i 1.6TD V8 AWD 320d 16V GT 4WD 2500 E350 XLT""".split()  # noqa: SIM905
+_ONSETS = (*"bcdfghjklmnprstvwz", "ch", "st", "tr", "")
+_TRIMS = "@###|###@|@# @@@|#.# @@@|@@-#|@@@"
 _CLOCKS = "20##-0#-## ##:##:##|##/##/20## ##:##:##|##-##-20## @ll ##:##:##|##:##:## @M|20##c##c##c ##:##:##"
 _CAPTIONS = "CAM ## @@@@@@@|CH## ### @@/@|???????? ##/##/20##|CAMERA ##|IPC ###.###.#.##|N##.#### E##.####|@@@#### ##.#"
 _PHONES = "0### ### ####|(###) ###-####|1-800-###-####|+## ## ### ## ##|TEL. 0#### ######|0#.##.##.##.##|###-###-####"
@@ -39,10 +41,16 @@ class Decoy(NamedTuple):
     bare: bool = False  # drawn white without a backing: it takes whichever shade stands out
 
 
+def _name(rng: Generator) -> str:
+    """One that can be spoken, as a maker's or a firm's."""
+    syllables = (pick(rng, _ONSETS) + pick(rng, "aaeeiioouy") for _ in range(integer(rng, 2, 4)))
+    return ("".join(syllables) + pick(rng, ("", "", "n", "r", "s", "x", "lt"))).capitalize()
+
+
 def _words(rng: Generator, count: int, capitals: float = 0.4) -> str:
     if chance(rng, 0.12):
         return spell(rng, _FOREIGN)
-    text = " ".join(pick(rng, _WORDS) for _ in range(count))
+    text = " ".join(pick(rng, _WORDS) if chance(rng, 0.5) else _name(rng) for _ in range(count))
     return text.upper() if chance(rng, capitals) else text
 
 
@@ -100,10 +108,29 @@ def _watermark(rng: Generator) -> Decoy:
 
 
 def _model_name(rng: Generator) -> Decoy:
-    text = " ".join(pick(rng, _MODELS) for _ in range(pick(rng, (1, 1, 2))))
-    return _lettering(
-        rng, [text.upper() if chance(rng, 0.6) else text], pick(rng, (1, 2, 4, 8, 16)), integer(rng, 1, 2)
-    )
+    """Raised chrome letters, which mirror the sky and the road, and cast a shadow."""
+    words = (pick(rng, (pick(rng, _MODELS), _name(rng), spell(rng, _TRIMS))) for _ in range(pick(rng, (1, 1, 2))))
+    text = " ".join(words)
+    mask = line(random_face(rng), text.upper() if chance(rng, 0.7) else text, pick(rng, (1, 2, 3, 4, 8, 16)))
+    mask = mask.resize((round(mask.width * uniform(rng, 0.9, 1.9)), mask.height), Image.Resampling.BILINEAR)
+    image, margin = Image.new("RGBA", (mask.width + 16, mask.height + 16)), 8
+    for step in range(1, integer(rng, 2, 4)):
+        image.paste((0, 0, 0, 200), (margin + step // 2, margin + step), mask)
+    image.paste((255, 255, 255, 255), (margin, margin - 1), mask)
+    gleam = Image.fromarray(rng.integers(integer(rng, 30, 200), 256, (4, integer(rng, 1, 12)), "u1"))
+    image.paste(gleam.resize(mask.size, Image.Resampling.BILINEAR).convert("RGBA"), (margin, margin), mask)
+    return Decoy(Sprite(image, _plate_shaped(rng, (0, 0, *image.size))), bare=True)
+
+
+def _firm_name(rng: Generator) -> Decoy:
+    """Sign-writing on a door or a tailgate."""
+    lines = [_words(rng, pick(rng, (1, 1, 2)), 0.7) for _ in range(pick(rng, (1, 1, 2)))]
+    return _lettering(rng, lines, integer(rng, 2, 5), pick(rng, (0, 0, 1)))
+
+
+def _roof_sign(rng: Generator) -> Decoy:
+    word = pick(rng, ("TAXI", "TAXI", "POLICE", "AMBULANCE", "STOP", "SCHOOL BUS", _name(rng)))
+    return _notice(rng, len(word) * uniform(rng, 0.55, 0.8), [word], "none")
 
 
 def _advert(rng: Generator) -> Decoy:
@@ -269,7 +296,17 @@ _MAKERS: dict[Place, tuple[Callable[[Generator], Decoy], ...]] = {
     Place.OVERLAY: (_caption, _caption, _caption, _watermark),
     # No lettering here: in a plate's place it would be a plate without a border.
     Place.SEAT: (_badge, _badge, _lamp, _grille, _grille),
-    Place.BODY: (_model_name, _model_name, _advert, _advert, _sticker, _sticker, _badge, _lamp),
+    Place.BODY: (
+        *(_model_name,) * 5,
+        *(_firm_name,) * 3,
+        _advert,
+        _advert,
+        _sticker,
+        _sticker,
+        _roof_sign,
+        _badge,
+        _lamp,
+    ),
     Place.STREET: (*(_shop_sign,) * 4, _advert, _paragraph, _round_sign, _house_number, _grille, _fence, _windows),
 }
 

@@ -56,7 +56,12 @@ SCRIPTS = {
     "t": _Script("กขคฆงจฉชฌญฎฐณดตถทธนบผพภมยรลวศษสหอฮ", "NotoLoopedThai-Bold.ttf NotoSansThai-Bold.ttf", "ก"),
     "d": _Script("कखगचजझनपबमलसह", _DEVANAGARI, "क"),
     "v": _Script("०१२३४५६७८९", _DEVANAGARI, "क"),
+    "g": _Script("ਕਖਗਘਚਛਜਝਟਠਡਢਣਤਥਦਨਪਫਬਭਮਰਲਵਸਹ", "NotoSansGurmukhi-Bold.ttf NotoSerifGurmukhi-Bold.ttf", "ਕ"),
+    "u": _Script("૦૧૨૩૪૫૬૭૮૯", "NotoSansGujarati-Bold.ttf NotoSerifGujarati-Bold.ttf", "૧"),
+    "m": _Script("၀၁၂၃၄၅၆၇၈၉ကခဂစညတပမ", "NotoSansMyanmar-Bold.ttf", "၃"),
+    "e": _Script("አኢትሀለመረሰበነከወዘደገ", "NotoSansEthiopic-Bold.ttf", "አ"),
 }
+_JOINED = frozenset("".join(SCRIPTS[key].letters for key in "wdg"))  # written without gaps
 _SCRIPT_OF = {letter: script for script in SCRIPTS.values() if script.fonts for letter in script.letters}
 
 
@@ -137,7 +142,7 @@ def line(face: Face, text: str, gap: int = 3) -> Image.Image:
     parts = []
     for letter in text:
         parts.append(letter_mask(face, letter))
-        if letter not in SCRIPTS["w"].letters:
+        if letter not in _JOINED:
             parts.append(space)
     mask = Image.fromarray(np.concatenate(parts, axis=1))
     return mask.crop(mask.getbbox())

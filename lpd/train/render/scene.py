@@ -21,7 +21,7 @@ class Kind(IntEnum):
     BOX = 1  # a tight upright label box, carried through the scene's affine map
     LOOSE = 2  # the same, from a set whose boxes are loose
     IGNORED = 3  # neither positive nor negative
-    DECOY = 4  # a rendered non-plate
+    DECOY = 4  # a non-plate, rendered or real
 
 
 class Mark(NamedTuple):

@@ -16,7 +16,7 @@ from PIL import Image
 from lpd._io.pictures import read_picture
 from lpd.labels import Label, Picture
 
-from .chance import chance, uniform
+from .chance import chance, pick, uniform
 from .scene import LEAST_SIZE, Kind, Mark, bounds, box_corners, centre, share_inside, sides, size_of
 from .sprites import luma_image
 
@@ -30,7 +30,7 @@ class Source(NamedTuple):
 
 
 class Host(NamedTuple):
-    """A plate and the picture that it is in."""
+    """A plate or a lookalike, and the picture that it is in."""
 
     source: Source
     mark: Mark
@@ -57,6 +57,8 @@ class Stock:
             kind = Kind.BOX if loose_folders.isdisjoint([folder, *folder.parents]) else Kind.LOOSE
             image = luma_image(Image.fromarray(read_picture(picture.path)))
             marks = [_mark(label, kind, image.size) for label in picture.labels]
+            if picture.lookalike:
+                marks.append(Mark(_corners(picture.lookalike), Kind.DECOY))
             folders[folder].append(Source(image, marks, picture.complete))
 
         hosts: list[tuple[Host, float]] = []
@@ -70,7 +72,8 @@ class Stock:
             whole += [(source, weight / len(sources)) for source in sources]
         self._hosts = _Urn(sorted(hosts, key=lambda entry: size_of(entry[0].mark.corners)))
         self._sizes = [size_of(host.mark.corners) for host in self._hosts.items]
-        self._with_plates = _Urn([entry for entry in whole if entry[0].complete and entry[0].marks])
+        self._lookalikes = [Host(each, mark) for each, _ in whole for mark in each.marks if mark.kind is Kind.DECOY]
+        self._marked = _Urn([entry for entry in whole if entry[0].complete and entry[0].marks])
         self._plate_free = _Urn([entry for entry in whole if entry[0].complete and not entry[0].marks])
         self._incomplete = _Urn([entry for entry in whole if not entry[0].complete])
 
@@ -80,6 +83,9 @@ class Stock:
             return None
         return self._hosts.draw(rng, min(bisect_left(self._sizes, least_size), len(self._sizes) * 3 // 4))
 
+    def lookalike(self, rng: Generator) -> Host | None:
+        return pick(rng, self._lookalikes) if self._lookalikes else None
+
     def plate_free(self, rng: Generator) -> Source | None:
         return self._plate_free.draw(rng) if self._plate_free.items else None
 
@@ -87,9 +93,9 @@ class Stock:
         return self._incomplete.draw(rng) if self._incomplete.items else None
 
     def complete(self, rng: Generator) -> Source | None:
-        """A picture whose plates are all labelled. Half of them have none."""
-        if self._with_plates.items and (not self._plate_free.items or chance(rng, 0.5)):
-            return self._with_plates.draw(rng)
+        """A picture whose plates are all labelled. Half of them have no mark."""
+        if self._marked.items and (not self._plate_free.items or chance(rng, 0.5)):
+            return self._marked.draw(rng)
         return self.plate_free(rng)
 
 
@@ -100,10 +106,14 @@ def _surroundings(host: Host) -> float:
     return share_inside(tile, (0, 0, *host.source.image.size))
 
 
+def _corners(box: tuple[float, float, float, float]) -> np.ndarray:
+    x, y, width, height = box
+    return box_corners((x, y, x + width, y + height))
+
+
 def _mark(label: Label, box_kind: Kind, frame: tuple[int, int]) -> Mark:
     if label.corners is None:
-        x, y, width, height = label.box
-        mark = Mark(box_corners((x, y, x + width, y + height)), box_kind)
+        mark = Mark(_corners(label.box), box_kind)
     else:
         mark = Mark(np.array(label.corners, np.float32).reshape(4, 2), Kind.EXACT)
     left, top, right, bottom = bounds(mark.corners)

@@ -29,6 +29,7 @@ AMERICAN: Colours = (
 ANY: Colours = (
     *PLAIN * 5,
     *((YELLOW, BLACK), (BLACK, WHITE)) * 2,
+    *((NAVY, YELLOW), (GREEN, BLACK), (GREEN, YELLOW)),
     *((BLUE, WHITE), (GREEN, WHITE), (RED, WHITE), (BLACK, YELLOW), (BLACK, SILVER), (SILVER, BLACK), (WHITE, RED)),
     *((WHITE, GREEN), (WHITE, BLUE), (ORANGE, BLACK), (MINT, BLACK), (YELLOW, RED), (RED, BLACK), (ORANGE, WHITE)),
     *((TEAL, BLACK), (SKY, BLACK), (SKY, WHITE), (CREAM, GREEN)),
@@ -74,6 +75,7 @@ _EURO = "@@## @@@|@@-###-@@|@ @@ ####|@@@*@@ ###|#### @@@|@@ ###@@|##-@@@-#|@@*#
 _US = "#@@@###|@@@ ####|@@@-####|### @@@|@@@*###|@@#*@###|???????|######|@@ #####|@@@@@@|@## @@@|###*####|@@@@"
 _NAME = "@@@@@@@|@lllllllll|@@@ @@@@|@llll|@@@@@@@@@@@@"
 _SLOGAN = "@ll @lllll @llll|@@@@@@ @@@@@|lll.lll.lll|@@@@ @@ @@@@@@@"
+_FREE_SCRIPTS = ("@#",) * 8 + ("?#", "##", "y#", "an", "wn", "c#", "h#", "t#", "dv", "dv", "gu", "mm", "e#")
 _LEFT_BAND = ((0, 0, 0.085, 1), BLUE)
 _CODE = ("@|@@", (0.015, 0.62, 0.07, 0.86), WHITE)
 
@@ -95,7 +97,7 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
         _one_row(4.7, EUROPEAN, _EURO),
         _one_row(3.5, EUROPEAN, _EURO),
     )),
-    "american": (15, (
+    "american": (16, (
         _Layout(2, AMERICAN, ((_US, (0.06, 0.3, 0.94, 0.76)), (_NAME, (0.24, 0.07, 0.76, 0.22)),
                               (_SLOGAN, (0.2, 0.84, 0.8, 0.93)))),
         _Layout(2, AMERICAN, ((_US, (0.05, 0.36, 0.95, 0.86)), (_NAME, (0.26, 0.08, 0.74, 0.28), RED))),
@@ -103,6 +105,7 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
                 (((0, 0, 1, 0.24), NAVY), ((0, 0.85, 1, 1), ORANGE))),
         _Layout(2, AMERICAN, (("?????|####|@@###", (0.32, 0.29, 0.95, 0.76)), (_NAME, (0.25, 0.07, 0.75, 0.21)),
                               ("*", (0.06, 0.3, 0.27, 0.75), RED), (_SLOGAN, (0.15, 0.83, 0.85, 0.94)))),
+        _Layout(2, ANY, ((_US, (0.04, 0.1, 0.96, 0.72)), (_NAME, (0.2, 0.78, 0.8, 0.93)))),
         _Layout(2, AMERICAN, ((_US, (0.06, 0.22, 0.94, 0.7)), (_NAME, (0.2, 0.78, 0.8, 0.93)))),
     )),
     "mercosur": (5, (
@@ -128,11 +131,12 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
         _one_row(2.16, PLAIN, "##h####", 0.24),
     )),
     "green-two-row": (2, (_two_rows(2, ((GREEN, WHITE),), "hh ##|## h", "h ####|####", 0.4),)),
-    "indian": (4, (
+    "indian": (7, (
         _one_row(4.2, EUROPEAN, "@@ ## @@ ####|@@##@@####|@@## @ ####", 0.2),
         _two_rows(1.7, EUROPEAN, "@@ ##|@@##@", "@@ ####|@####"),
         _two_rows(1.7, ANY, "dd vv d|d v d", "vvvv"),
         _one_row(4, ANY, "d vv d vvvv"),
+        _two_rows(1.85, ANY, "ddd dddd-d|ggg gggg g|dd.vv.d", "vv-vvvv|uu-uuuu|vvvv", 0.48),
     )),
     "thai": (3, (
         _Layout(2.27, ANY, (("tt ####|#tt ####|##-####", (0.06, 0.13, 0.94, 0.6)),
@@ -148,6 +152,8 @@ _FAMILIES: dict[str, tuple[int, tuple[_Layout, ...]]] = {
                 (_LEFT_BAND,)),
         _Layout(4.5, EUROPEAN, (("@|##", (0.04, 0.25, 0.16, 0.8)), ("wwww", (0.2, 0.25, 0.42, 0.75)),
                                 ("#####|####", (0.46, 0.15, 0.96, 0.85)))),
+        _Layout(2.2, ANY, (("#|##|###|nn", (0.42, 0.14, 0.94, 0.86)), ("@|@@|www", (0.06, 0.14, 0.34, 0.5)),
+                           ("wwww|@@@@@", (0.06, 0.62, 0.36, 0.86)))),
         _two_rows(2.1, ANY, "@ wwww|wwwww @@@", "#####|######|nnnnn", 0.42),
     )),
     "cyrillic": (3, (
@@ -197,7 +203,7 @@ def random_style(rng: Generator, family: str | None = None, without: Collection[
         texts=_spelled(rng, layout),
         panels=tuple(panels),
         face=random_face(rng, PLATE_FONTS if chance(rng, 0.6 if name == "free" else 0.92) else ANY_FONTS),
-        gap=integer(rng, 3, 7),
+        gap=integer(rng, 2, 7),
         border=uniform(rng, 0.012, 0.04) if chance(rng, 0.35 if american else 0.7) else 0,
         artwork=chance(rng, 0.55 if american else 0.06),
         embossed=chance(rng, 0.4),
@@ -227,9 +233,9 @@ def _sticker(rng: Generator, left: float) -> Panel:
 
 def _free_layout(rng: Generator) -> _Layout:
     """One to three rows in any script, with any bands, margins and small print."""
-    aspect = log_uniform(rng, 1.1, 3) if chance(rng, 0.55) else log_uniform(rng, 0.85, 8)
-    rows = pick(rng, (2, 2, 2, 3)) if aspect < 1.5 else pick(rng, (1, 2, 2)) if aspect < 2.7 else 1
-    letter, figure = tuple(pick(rng, ("@#",) * 6 + ("?#", "##", "y#", "an", "wn", "c#", "h#", "t#", "dv", "dv")))
+    aspect = log_uniform(rng, 1.1, 3) if chance(rng, 0.55) else log_uniform(rng, 0.65, 8)
+    rows = pick(rng, (2, 3) if aspect < 1 else (2, 2, 2, 3) if aspect < 1.5 else (1, 2, 2) if aspect < 2.7 else (1,))
+    letter, figure = tuple(pick(rng, _FREE_SCRIPTS))
     inset = 0.03 + 0.15 * rng.random() ** 2
     free = [inset / aspect**0.5, inset, 1 - inset / aspect**0.5, 1 - inset]  # what bands and small print leave
     texts: list[tuple[str, Bounds] | tuple[str, Bounds, Colour]] = []
@@ -252,7 +258,7 @@ def _free_layout(rng: Generator) -> _Layout:
         pitch = (bottom - free[1]) * share / sum(shares)
         margin = pitch * uniform(rng, 0.04, 0.2 if rows == 1 else 0.14)
         room = aspect * (right - left) / (pitch - 2 * margin)
-        length = min(12, max(2, round(room / uniform(rng, 0.42, 0.9)))) if chance(rng, 0.94) else integer(rng, 1, 3)
+        length = min(12, max(2, round(room / uniform(rng, 0.42, 0.9)))) if chance(rng, 0.91) else integer(rng, 1, 3)
         split = integer(rng, 0, length if row < rows - 1 else length // 2 + 1) if length > 1 else 0
         groups = [group for group in (letter * split, figure * (length - split)) if group]
         pattern = pick(rng, ("", " ", " ", "-", "*")).join(groups[:: pick(rng, (1, 1, -1))])

@@ -17,31 +17,45 @@ from .sprites import Light, Sprite, extent, luma_image, paste
 from .stock import Host, Source, Stock
 from .styles import random_style
 from .vehicles import draw_road, park
-from .views import random_pose, resample, rotation, stretches, view_around, view_within
+from .views import leaning_pose, random_pose, resample, rotation, stretches, view_around, view_within
 
 SIZES = (15.0, 44.0)  # of a tile's subject: the square root of its area
 MOST_ENLARGEMENT = 1.25
 STREET_PIXELS = 640 * 480
 _DRAWN_HOSTS = 0.015
 _UNSEATED = 0.15  # lorries, buses and motorcycles carry their plates anywhere
-_PLACES = (Place.OVERLAY,) * 2 + (Place.SEAT,) * 2 + (Place.BODY,) * 3 + (Place.STREET,) * 3
+_LEANING = 0.25
+_PLACES = (Place.OVERLAY,) * 2 + (Place.SEAT,) * 2 + (Place.BODY,) * 7 + (Place.STREET,) * 3
 
 
 def real_tile(rng: Generator, stock: Stock) -> Scene:
     """A tile around a labelled plate, which is marks[0]. A stock without plates gives a rendered one."""
-    size, pose = log_uniform(rng, *SIZES), random_pose(rng)
-    most_scale = MOST_ENLARGEMENT / max(stretches(pose))
-    host = stock.host(rng, size / most_scale)
-    if host is None:
-        return rendered_tile(rng, stock)
+    size = log_uniform(rng, *SIZES)
+    host = stock.host(rng, size)
+    return _real_tile(rng, host, size) if host else rendered_tile(rng, stock)
+
+
+def lookalike_tile(rng: Generator, stock: Stock) -> Scene:
+    """A tile around a real non-plate, which is marks[0]. A stock without any gives a rendered one."""
+    host = stock.lookalike(rng)
+    return _real_tile(rng, host, log_uniform(rng, *SIZES)) if host else decoy_tile(rng, stock)
+
+
+def _real_tile(rng: Generator, host: Host, size: float) -> Scene:
     source, mark = host
-    own_size = size_of(mark.corners)
-    scale = max(SIZES[0] / own_size, min(size / own_size, most_scale))
+    own_size, pose = size_of(mark.corners), _pose_of(rng, mark)
+    scale = max(SIZES[0] / own_size, min(size / own_size, MOST_ENLARGEMENT / max(stretches(pose))))
     view = view_around(rng, source, mark.corners, pose * scale)
     pixels, marks = resample(source, view), view.carry([mark, *_others(host)])
     if chance(rng, INFRARED):
         infrared(rng, pixels, marks)
     return _finish(rng, pixels, marks, source.complete)
+
+
+def _pose_of(rng: Generator, mark: Mark) -> np.ndarray:
+    """Squarish plates are mostly motorcycles', which lean."""
+    width, height = sides(mark.corners)
+    return leaning_pose(rng) if height < width < 2.4 * height and chance(rng, _LEANING) else random_pose(rng)
 
 
 def rendered_tile(rng: Generator, stock: Stock, family: str | None = None, without: Collection[str] = ()) -> Scene:
@@ -74,7 +88,7 @@ def decoy_tile(rng: Generator, stock: Stock) -> Scene:
     while True:
         host = stock.host(rng, size) if place is Place.BODY and chance(rng, 0.95) else None
         if host:
-            source, corners = host.source, _beside(rng, host, decoy.sprite)
+            source, corners = host.source, _beside(rng, host, decoy.sprite, 3)
         else:
             anywhere = place is Place.OVERLAY and chance(rng, 0.95)
             source = (stock.complete(rng) if anywhere else stock.plate_free(rng)) or _backdrop(rng, stock)
@@ -166,7 +180,7 @@ def _pasted_tile(
     overlay: bool = False,
 ) -> Scene:
     scale = size / size_of(mark.corners)
-    view = view_around(rng, source, mark.corners, scale * (np.diag([sign(rng), 1]) if overlay else random_pose(rng)))
+    view = view_around(rng, source, mark.corners, scale * (np.diag([sign(rng), 1]) if overlay else _pose_of(rng, mark)))
     erased = None
     if seat:
         x, y = (seat[2] - seat[0]) * uniform(rng, 0.03, 0.08), (seat[3] - seat[1]) * uniform(rng, 0.06, 0.2)

@@ -37,13 +37,27 @@ def rotation(degrees: float) -> np.ndarray:
 
 def random_pose(rng: Generator, turned: float = 0.8) -> np.ndarray:
     """Mirroring, yaw, pitch, roll and a squeezed frame, as a 2x2 map that keeps areas. Only a share is `turned`."""
-    yaw = math.radians(uniform(rng, 15, MOST_YAW) if chance(rng, 0.27) else 0)
+    yaw = math.radians(uniform(rng, 15, MOST_YAW) if chance(rng, 0.3) else 0)
     pose = np.diag([sign(rng) * math.cos(yaw), 1])
     if chance(rng, turned):
         pitch = math.radians(uniform(rng, -MOST_PITCH, MOST_PITCH) if yaw or chance(rng, 0.15) else 0)
         pose[1] = math.sin(yaw) * math.sin(pitch), math.cos(pitch)
-        pose = rotation(uniform(rng, -1, 1) * (MOST_ROLL / (1 + 2 * yaw) if chance(rng, 0.3) else 6)) @ pose
+        pose = rotation(uniform(rng, -1, 1) * (MOST_ROLL / (1 + 2 * yaw) if chance(rng, 0.35) else 6)) @ pose
     pose[0] *= log_uniform(rng, 0.6, 1.7) if not yaw and chance(rng, 0.3) else uniform(rng, 0.94, 1.06)
+    return _keeping_areas(pose)
+
+
+def leaning_pose(rng: Generator) -> np.ndarray:
+    """A plate that slopes with its mudguard, from the side and above, on a motorcycle that leans."""
+    yaw, slope, pitch = np.radians([sign(rng) * uniform(rng, 30, 68), uniform(rng, -10, 35), uniform(rng, -5, 30)])
+    # Where the plate's two axes point: to the right, down, and away from the camera.
+    across = math.cos(yaw), 0, math.sin(yaw)
+    down = math.sin(slope) * math.sin(yaw), math.cos(slope), -math.sin(slope) * math.cos(yaw)
+    pose = np.array([[1, 0, 0], [0, math.cos(pitch), -math.sin(pitch)]]) @ np.transpose([across, down])
+    return _keeping_areas(rotation(uniform(rng, -25, 25)) @ pose * (sign(rng), 1))
+
+
+def _keeping_areas(pose: np.ndarray) -> np.ndarray:
     return np.asarray(pose / math.sqrt(abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0])))
 
 
