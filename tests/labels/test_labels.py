@@ -202,6 +202,13 @@ def test_ignored_and_incomplete(read):
     assert (picture.labels, picture.complete) == ((Label(BOX, ignored=True),), False)
 
 
+def test_a_lookalike_is_clipped_and_is_no_label(read):
+    (picture,) = read({"a.jpg": None, "a.json": coco(image={"not_a_plate": [-5, 60, 45, 20]})})
+    assert picture.lookalike == (0, 60, 40, 20) and picture.labels == (Label(BOX),)
+    with pytest.raises(lpd.LabelError, match=r"image 7: not_a_plate is \[1, 2\], not"):
+        read({"a.json": coco(image={"not_a_plate": [1, 2]})})
+
+
 def test_voc_difficult_and_zero(read):
     difficult = OBJECT.replace(">51<", ">0<").replace("</name>", "</name><difficult>1</difficult>")
     assert read({"a.jpg": None, "a.xml": voc(difficult)})[0].labels == (Label((0, 25, 150, 25), ignored=True),)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,11 @@ from PIL import Image
 from lpd.labels import Label, Picture
 from lpd.train import render
 from lpd.train.render import Kind, Mark, Sprite, Stock, camera, lettering, tiles, views
-from lpd.train.render.scene import box_corners, carry, size_of
+from lpd.train.render.scene import box_corners, carry, rectangle, roll_of, sides, size_of
 from lpd.train.render.stock import Source
 from lpd.train.render.styles import GREEN
 
-MAKERS = [render.real_tile, render.rendered_tile, render.decoy_tile, render.street]
+MAKERS = [render.real_tile, render.rendered_tile, render.decoy_tile, render.lookalike_tile, render.street]
 SEAT = (170, 140, 80, 24)
 
 
@@ -150,8 +151,8 @@ def test_scenes_keep_their_promises(stocks, name, make):
             across, down = corners[1] - corners[0], corners[3] - corners[0]
             assert across[0] > 0 and across[0] * down[1] > across[1] * down[0]
         if make is not render.street:
-            wanted = {render.decoy_tile: [Kind.DECOY], render.rendered_tile: [Kind.EXACT]}
-            assert marks[0].kind in wanted.get(make, [Kind.BOX, Kind.EXACT])
+            wanted = {render.real_tile: [Kind.BOX, Kind.EXACT], render.rendered_tile: [Kind.EXACT]}
+            assert marks[0].kind in wanted.get(make, [Kind.DECOY])
             assert 14.99 < size_of(marks[0].corners) < 44.01
 
 
@@ -192,6 +193,23 @@ def test_labels_become_marks_of_their_kind(tmp_path):
     for loose, kind in ((), Kind.BOX), ([tmp_path], Kind.LOOSE):
         marks = Stock(pictures, loose).complete(np.random.default_rng(0)).marks
         assert [mark.kind for mark in marks] == [kind, Kind.EXACT, Kind.IGNORED, Kind.LOOSE, Kind.IGNORED]
+
+
+def test_a_lookalike_is_a_decoy_and_never_a_plate(tmp_path):
+    badge = replace(save(tmp_path, "badge.png", [Label(SEAT)]), labels=(), lookalike=SEAT)
+    stock, rng = Stock([badge]), np.random.default_rng(0)
+    assert stock.host(rng, 0) is None
+    assert np.array_equal(stock.lookalike(rng).mark.corners, box_corners((170, 140, 250, 164)))
+    assert {mark.kind for _ in range(20) for mark in render.lookalike_tile(rng, stock).marks} == {Kind.DECOY}
+
+
+def test_a_leaning_pose_makes_two_row_plates_taller_than_wide():
+    rng = np.random.default_rng(0)
+    poses = [views.leaning_pose(rng) for _ in range(500)]
+    assert np.allclose(abs(np.linalg.det(poses)), 1)
+    marks = [carry([Mark(rectangle(0, 0, 30, 1.5), Kind.EXACT)], pose, np.full(2, 99), 200, 200)[0] for pose in poses]
+    kept = [mark.corners for mark in marks if mark.is_plate]
+    assert sum(np.less(*sides(corners)) and abs(roll_of(corners)) > 15 for corners in kept) > 75
 
 
 def test_streets_come_from_incomplete_pictures_only_when_asked(tmp_path):
