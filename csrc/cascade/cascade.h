@@ -25,6 +25,10 @@ typedef struct {
     float scout_floor; /* the least of the scout's sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
+    /* The votes that a proposal needs beside a lone sure plate, and how many more for each level
+     * that it is up. Otherwise it needs a share of those. */
+    float least_votes, level_votes, usual_share;
+    float second_doubt; /* the scout's floor is higher by this beside a lone sure plate */
 } lpd_cascade_settings;
 
 typedef struct {

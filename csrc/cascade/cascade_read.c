@@ -21,6 +21,10 @@ static void read_settings(lpd_cascade_settings *settings, lpd_reader *reader) {
     settings->scout_floor = next_setting(reader, &left, -100, 100, 0);
     settings->scout_share = next_setting(reader, &left, 0, 1, 0);
     settings->size_doubt = next_setting(reader, &left, 0, 256, 0);
+    settings->least_votes = next_setting(reader, &left, 0, UINT16_MAX, 0);
+    settings->level_votes = next_setting(reader, &left, 0, UINT16_MAX, 0);
+    settings->usual_share = next_setting(reader, &left, 0, 1, 0);
+    settings->second_doubt = next_setting(reader, &left, 0, 100, 0);
     lpd_read_bytes(reader, 4 * (size_t)max_int(left, 0));
 }
 
@@ -45,9 +49,12 @@ static void read_fixed_settings(lpd_cascade *cascade, lpd_reader *reader) {
     settings->size_doubt = lpd_read_float(reader, 0, 256);
     if (reader->version > 3)
         read_framings(cascade, reader);
-    if (reader->version > 4)
-        lpd_read_bytes(reader, 8);
-    settings->vote_worth *= 1 + NEIGHBOURS_PER_PEAK * (float)lpd_read_int(reader, 0, 16) / 16;
+    if (reader->version > 4) {
+        settings->second_doubt = lpd_read_float(reader, 0, 100);
+        settings->level_votes = (float)lpd_read_int(reader, 0, UINT16_MAX);
+    }
+    float swelling = 1 + NEIGHBOURS_PER_PEAK * (float)lpd_read_int(reader, 0, 16) / 16;
+    settings->vote_worth *= swelling, settings->level_votes /= swelling;
 }
 
 void lpd_cascade_read(void *model, lpd_reader *reader) {

@@ -192,6 +192,7 @@ static int request_for(const lpd_detector *detector, const lpd_image *image, con
         .min_size = smallest,
         .max_size = clamp_float(scope->max_size, smallest, whole),
         .threshold = scope->threshold,
+        .thorough = detector->options.zone_count > 0,
         .observer = detector->observer};
     return part.width && whole >= DEFAULT_SIZE_SLACK * least;
 }

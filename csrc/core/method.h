@@ -11,6 +11,7 @@ typedef struct {
     lpd_image image;          /* checked; the part of the frame to search */
     float min_size, max_size; /* from LPD_MIN_PLATE to the image's own size */
     float threshold;
+    int thorough; /* whether a plate that is found may not be wanted, and so is no cause to hurry */
     const lpd_observer *observer; /* NULL unless the search is being explained */
     uint8_t *scratch;             /* as much as the method asked for, holding anything */
 } lpd_request;

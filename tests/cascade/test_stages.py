@@ -17,6 +17,8 @@ from lpd.train.cascade.model import Cascade, Lens, Refiner
 from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
 from lpd.train.records import STAGE, Filters, stage_type
 
+EAGER = {"patience": 256, "least_votes": 0, "level_votes": 0, "second_doubt": 0}
+
 
 def noise(*shape, seed=0):
     return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
@@ -289,15 +291,36 @@ def test_a_clear_plate_gets_no_other_framing(shipped, scene):
     assert margin_of(lpd.Detector(model.file()).detect(scene)[0]) == pytest.approx(3, abs=0.02)
 
 
+@pytest.mark.parametrize("bar", [{"second_doubt": 100}, {"least_votes": 65535}, {"level_votes": 65535}])
+def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene, bar):
+    def count(model, **options):
+        detector = lpd.Detector(replace(model, usual_share=0).file(), threshold=0.2, min_size=16, **options)
+        return len(detector.detect(np.hstack([scene, scene])))
+
+    assert count(shipped) == 2
+    assert count(replace(shipped, **bar)) == 1
+    assert count(doubting(shipped, scene, 0.5, **bar)) == 2
+    # With zones, the first may be a parked car's.
+    assert count(replace(shipped, **bar), zones=[lpd.Zone("all", [(0, 0), (1, 0), (1, 1), (0, 1)])]) == 2
+
+
+def test_a_proposal_needs_its_share_of_the_votes(shipped, scene):
+    search = Search(shipped.ferns)
+    search.scan(scene)
+    wanted = sum(proposal.score >= 10 + 4 * proposal.level for proposal in search.proposals(10000))
+    model = replace(shipped, scout_floor=100, patience=256, least_votes=20, level_votes=8, usual_share=0.5)
+    assert 1 < wanted == len(observe(lpd.Detector(model.file(), min_size=16), scene).outlines["proposals"])
+
+
 def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):
-    eager = replace(shipped, scout_floor=-100, patience=256)
+    eager = replace(shipped, scout_floor=-100, **EAGER)
     outlines = observe(lpd.Detector(eager.file()), scene).outlines
     assert outlines["scout rejected"]  # with no floor, only for that reason
 
 
 def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
     def count(model):
-        eager = replace(model, patience=256)
+        eager = replace(model, **EAGER)
         boxes = np.array([plate.box for plate in observe(lpd.Detector(eager.file()), scene).outlines["proposals"]])
         offsets = boxes[:, :2] + boxes[:, 2:] / 2 - scene_box[:2]
         return ((offsets > 2) & (offsets < np.subtract(scene_box[2:], 2))).all(1).sum()
@@ -307,7 +330,7 @@ def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
 
 @pytest.mark.parametrize("patience", [1, 3])
 def test_refusals_use_up_the_patience(shipped, scene, patience):
-    brief = replace(shipped, scout_floor=100, patience=patience)
+    brief = replace(shipped, scout_floor=100, patience=patience, usual_share=0)
     assert (
         len(observe(lpd.Detector(brief.file()), np.tile(scene[::2, ::2], (2, 2, 1))).outlines["scout rejected"])
         == patience

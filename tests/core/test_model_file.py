@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import lpd
+from lpd.diagnose.explain import observe
 from lpd.evaluate import iou
 from lpd.model import SHIPPED_MODELS, read_model
 from lpd.train.cascade.model import Cascade
@@ -102,6 +103,24 @@ def test_a_cascade_of_every_format_finds_plates_as_well_as_it_did(name, version,
         for x, y in np.ndindex(8, 8)
     ]
     assert sum(found) == pytest.approx(found_by_0_2_0, abs=4)
+
+
+def test_settings_that_a_file_lacks_take_defaults_and_those_of_a_later_lpd_are_skipped(scene):
+    model = Cascade.read(read_model("cascade"))
+    data = model.file()
+    (count,) = struct.unpack_from("<i", data, 28)
+    given = struct.unpack_from(f"<{count}f", data, 32)
+
+    def with_settings(*values):
+        return resealed(data[:28] + struct.pack(f"<i{len(values)}f", len(values), *values) + data[32 + 4 * count :])
+
+    def outlines(file):
+        return observe(lpd.Detector(file), scene).outlines
+
+    longer, bare, spelt_out = with_settings(*given, 7, np.nan), with_settings(), with_settings(24, *[0] * (count - 1))
+    assert outlines(longer) == outlines(data) != outlines(bare) == outlines(spelt_out)
+    assert Cascade.read(longer).file() == Cascade.read(data).file()
+    assert Cascade.read(bare).file() == Cascade.read(spelt_out).file()
 
 
 @pytest.mark.parametrize("version", [3, 6])
