@@ -20,7 +20,7 @@ from .backlog import Message
 from .destinations import check_destination
 from .discovery import announcements, vehicle_state
 from .names import slug
-from .publish import PATIENCE, Publisher, Unreached
+from .publish import PATIENCE, BadLogin, Publisher, Unreached
 from .reports import PassageReport, Report
 from .vehicles import Vehicle, Vehicles
 
@@ -32,6 +32,7 @@ except ModuleNotFoundError:
     ) from None
 
 _KEEP_ALIVE = 20  # seconds; after one and a half times this, the broker sends the last will
+_BAD_LOGIN = 4, 5, 134, 135  # a broker's answers, as MQTT 3 and paho-mqtt 2 number them
 
 
 class Mqtt(Publisher):
@@ -123,7 +124,9 @@ class Broker:
             self._wait(lambda: bool(answers))
         finally:
             if answers and answers[0] != 0:
-                raise ConnectionError(f"the broker refused: {paho.connack_string(answers[0])}")
+                self._drop()
+                kind = BadLogin if answers[0] in _BAD_LOGIN else ConnectionError
+                raise kind(f"the broker refused: {paho.connack_string(answers[0]).rstrip('.')}")
         self._publish(f"{self._topic}/availability", b"online", retain=True)
         for topic, payload in self._retained.items():
             self._publish(topic, payload, retain=True)

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from .._io.network import FAILURES, describe
 from .._io.passwords import hide_secrets, origin
+from ..video.feed import LOGIN_DELAYS
 from .backlog import Backlog, Message
 from .reports import LATEST, PassageReport, Report
 from .sinks import Sink
@@ -22,6 +23,10 @@ _log = logging.getLogger(__name__)
 
 class Unreached(Exception):
     """Nothing of the message went, so it may wait for as long as it takes."""
+
+
+class BadLogin(Unreached):
+    """Trying again soon, with any message, could lock the account."""
 
 
 class Refusal(Exception):
@@ -43,6 +48,7 @@ class Publisher(Sink):
     def __init__(self, url: str, channel: Channel, express: Channel | None = None) -> None:
         self._url, self._trouble, self._is_losing = url, "", False
         self._closed = self._has_given_up = False
+        self._bad_logins, self._next_login, self._why_not_yet = 1, 0.0, ""  # a login that has worked starts from 0
         self._backlog, self._changed = Backlog(), threading.Condition()
         ways = [(channel, False)] + ([(express, True)] if express else [])
         self._threads = [threading.Thread(target=self._run, args=way, daemon=True) for way in ways]
@@ -111,16 +117,27 @@ class Publisher(Sink):
         try:
             if message and monotonic() > message.deadline:
                 raise Refusal(f"an open could not be sent within {LATEST:g} s")
+            if monotonic() < self._next_login:
+                raise Unreached(self._why_not_yet)
             channel.send(message)
         except (Unreached, Refusal, *FAILURES) as error:
             failure = error
         with self._changed:
+            if isinstance(failure, BadLogin):
+                failure = self._put_off_login(failure)
             is_kept = self._settle(message, failure) if message else True
             if failure:
                 self._report(f"{'cannot publish, so lines wait' if is_kept else 'a line is lost'}: {describe(failure)}")
             elif message:
+                self._bad_logins = 0
                 self._report("")
             self._changed.notify_all()
+
+    def _put_off_login(self, refusal: BadLogin) -> Unreached:
+        delay = LOGIN_DELAYS[min(self._bad_logins, len(LOGIN_DELAYS) - 1)]
+        self._bad_logins, self._next_login = self._bad_logins + 1, monotonic() + delay
+        self._why_not_yet = f"{refusal}. Wrong logins can lock an account, so the next try is in {delay / 60:.0f} min"
+        return Unreached(self._why_not_yet)
 
     def _settle(self, message: Message, failure: Exception | None) -> bool:
         """Returns whether it will be tried again."""

@@ -8,9 +8,9 @@ from urllib.error import HTTPError, URLError
 from .._io.network import Client, describe
 from .backlog import Message
 from .destinations import check_destination
-from .publish import PATIENCE, Publisher, Refusal, Unreached
+from .publish import PATIENCE, BadLogin, Publisher, Refusal, Unreached
 
-_TRY_AGAIN = 401, 403, 404, 408, 425, 429  # like the 500s, they need not be about the line
+_TRY_AGAIN = 403, 404, 408, 425, 429  # like the 500s, they need not be about the line
 
 
 class Webhook(Publisher):
@@ -29,6 +29,8 @@ class _Poster:
                 headers = {"Content-Type": "application/json"}
                 self._client.open(self._client.url, headers, message.body, message.deadline).close()
         except HTTPError as error:
+            if error.code == 401:
+                raise BadLogin(describe(error)) from None
             if error.code >= 500 or error.code in _TRY_AGAIN:
                 raise
             raise Refusal(describe(error)) from None

@@ -15,7 +15,7 @@ from live.servers import PASSWORD, Broker, Lines
 from PIL import Image
 
 from lpd import gate
-from lpd.gate import backlog, mqtt, reports
+from lpd.gate import backlog, mqtt, publish, reports
 
 
 def receiver(serve, posts, status=lambda: 204):
@@ -116,6 +116,28 @@ def test_a_refused_line_is_reported_and_the_next_sent(lpd, serve, traffic, statu
     log = process.communicate(timeout=30)[1].decode()
     assert f"{url}: a line is lost: the server returned {status}" in log and PASSWORD not in log
     assert [line["event"] for line, _ in posts] == ["leave", "enter", "leave"] and process.returncode == 1
+
+
+def test_a_refused_login_is_not_tried_again_for_long_and_loses_no_line(serve, monkeypatch, caplog):
+    monkeypatch.setenv("no_proxy", "*")
+    posts, answers, skipped = [], [], [0]
+    monkeypatch.setattr(publish, "monotonic", lambda: time.monotonic() + skipped[0])
+    url = receiver(serve, posts, lambda: answers.append(204 if skipped[0] else 401) or answers[-1])
+    publisher = gate.Webhook(url.replace("://", f"://gate:{PASSWORD}@"))
+    for kind in "enter", "leave":
+        publisher.put(passage(kind))
+    while "in 15 min" not in caplog.text:
+        assert len(answers) < 2
+        time.sleep(0.05)
+    time.sleep(3 * backlog.RETRY)
+    skipped[0] = 901
+    publisher.close()
+    assert answers == [401, 204, 204] and [line["event"] for line, _ in posts] == ["enter", "leave"]
+
+
+def test_a_broker_s_refusal_of_a_login_is_told_from_other_faults(start, tmp_path):
+    with pytest.raises(publish.BadLogin):
+        mqtt.Broker(Broker(start, tmp_path).url.replace(PASSWORD, "wrong"), "lpd", None, {}).send(None)
 
 
 def test_a_full_queue_loses_its_oldest_lines_and_says_so(serve, monkeypatch, caplog):
