@@ -33,6 +33,9 @@ const char *lpd_version(void);
 #define LPD_MIN_TEXT 3
 #define LPD_MAX_TEXT 15
 #define LPD_MAX_ENTRIES 1000000
+/* Of the threshold. With a list, a box that scores this is read too, and is a plate if it matches.
+ */
+#define LPD_WEAK_PERCENT 25
 
 typedef enum {
     LPD_OK,
@@ -106,6 +109,9 @@ typedef struct {
     float angle;          /* degrees, clockwise on the screen */
     float score;          /* 0 to 1 */
 } lpd_plate;
+
+/* For a plate that was found elsewhere: the box and the angle that go with its corners. */
+lpd_plate lpd_plate_from_corners(const lpd_point corners[4], float score);
 
 typedef struct lpd_model lpd_model;
 
@@ -273,6 +279,9 @@ typedef enum {
     LPD_FARTHER
 } lpd_direction;
 
+/* Where a vehicle that is denied stands. Only in its turn is the list the cause. */
+typedef enum { LPD_IN_TURN, LPD_NOT_FIRST, LPD_NOT_ARRIVING } lpd_turn;
+
 typedef struct {
     lpd_event_kind kind;
     int32_t slot;            /* below LPD_MAX_TRACKS; used again after LPD_LEAVE */
@@ -284,6 +293,7 @@ typedef struct {
     double first_seen, last_seen;
     lpd_text text; /* with a reader: what its views add up to so far */
     int32_t known; /* on one LPD_READ of a passage at most: its text is an entry's, in force */
+    lpd_turn turn; /* for an LPD_DENY */
 } lpd_event;
 
 /* The detector must outlast the tracker's updates, which count as calls of it. */
@@ -352,7 +362,8 @@ typedef struct {
 const lpd_traffic *lpd_tracker_traffic(lpd_tracker *tracker);
 
 /* A gate gives LPD_OPEN for a vehicle that matches an entry in force, is arriving, and is first in
- * the queue; and LPD_DENY for one that waits there in vain. Each comes once for an arrival. */
+ * the queue; and LPD_DENY for one that waits there in vain. Each comes once for an arrival, but an
+ * LPD_DENY out of turn may come before. */
 typedef struct lpd_gate lpd_gate;
 
 /* The end of an arriving vehicle that the camera sees. */
@@ -366,9 +377,9 @@ void lpd_gate_free(lpd_gate *gate);
  * next call. */
 lpd_status lpd_gate_update(lpd_gate *gate, const lpd_traffic *traffic, const lpd_event **events,
                            int32_t *count);
-/* For an LPD_DENY's text: "not read", "not listed", "blocked", "outside its dates" or "outside its
- * hours". */
-const char *lpd_deny_reason(const lpd_text *text);
+/* For an LPD_DENY: "not arriving", "not first", "not read", "not listed", "blocked", "outside its
+ * dates" or "outside its hours". */
+const char *lpd_deny_reason(const lpd_event *event);
 
 /* For a program without a heap: all of the above in one block of its own. The models' bytes, the
  * zones and the entries are used where they lie, and must outlast the block, unchanged. */

@@ -27,7 +27,7 @@ static void print(const lpd_event *events, int32_t count) {
         printf("%s %lld %.2f %.1f %.1f %.1f %.1f %s", kinds[event->kind], (long long)event->passage,
                event->time, box.x, box.y, box.width, box.height, event->text.characters);
         if (event->kind == LPD_DENY)
-            printf(" (%s)", lpd_deny_reason(&event->text));
+            printf(" (%s)", lpd_deny_reason(event));
         putchar('\n');
     }
     fflush(stdout);

@@ -12,7 +12,7 @@ from .errors import OptionError
 from .frames import image_view
 from .model import DEFAULT_MODEL, READER, ModelSource, load_model, name_of, read_model
 from .plates import Plate, copy_plates
-from .reading import Reader
+from .reading import Reader, checked_list
 from .zones import Zone, zone_tuple
 
 if TYPE_CHECKING:
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
     from ._io.picture_file import PictureFile
     from .listing import Allowed
-
-_WEAK = 0.25  # of the threshold: with a list, a box that scores this is read too, and is a plate if it matches
 
 
 class Detector:
@@ -47,14 +45,12 @@ class Detector:
         self._data = read_model(model)
         self._model = load_model(self._data, name_of(model))
         reader = READER if isinstance(read, (bool, type(None))) else read
-        self._reader = Reader(reader, allow) if read not in (False, None) or allow is not None else None
+        self._allow = checked_list(allow)
+        self._reader = Reader(reader) if read not in (False, None) or allow is not None else None
         self._numbers: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size}
         self._zones = zone_tuple(zones)
         # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
-        self._idle = [self._new_workspace()]
-        self._weak_threshold = None if allow is None else _WEAK * self.threshold
-        if allow is not None:
-            self._idle = [self._new_workspace(self._weak_threshold)]
+        self._idle = [self._new_workspace(finds_weak=allow is not None)]
         self._isa: str = ffi.string(lib.lpd_detector_isa(self._idle[0][0])).decode()
 
     @property
@@ -115,8 +111,8 @@ class Detector:
         return self.detect(searched), searched
 
     def _read(self, reader: Reader, image: Any, found: list[Plate]) -> list[Plate]:
-        plates = reader.read(image, found)
-        if self._weak_threshold is None:
+        plates = reader.read(image, found, self._allow)
+        if self._allow is None:
             return plates
         return [plate for plate in plates if plate.score >= self.threshold or getattr(plate, "entry", None)]
 
@@ -124,7 +120,7 @@ class Detector:
         try:
             workspace = self._idle.pop()
         except IndexError:
-            workspace = self._new_workspace(self._weak_threshold)
+            workspace = self._new_workspace(finds_weak=self._allow is not None)
         detector, plates, count = workspace
         try:
             check(lib.lpd_detect(detector, image, plates, count))
@@ -133,10 +129,10 @@ class Detector:
             self._idle.append(workspace)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        reading: dict[str, Any] = {"read": self._reader.data, "allow": self._reader.allow} if self._reader else {}
+        reading: dict[str, Any] = {"read": self._reader.data, "allow": self._allow} if self._reader else {}
         return partial(type(self), zones=self._zones, **reading, **self._numbers), (self._data,)
 
-    def _new_workspace(self, threshold: float | None = None, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:
+    def _new_workspace(self, finds_weak: bool = False, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:
         """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""
         options = ffi.new("lpd_options *", lib.lpd_default_options(self._model))
         for name, value in self._numbers.items():
@@ -145,8 +141,8 @@ class Detector:
                     setattr(options, name, value)
                 except (TypeError, OverflowError):
                     raise OptionError(f"{name} must be a number, not {value!r}") from None
-        if threshold is not None:
-            options.threshold = threshold
+        if finds_weak and options.threshold <= 1:  # a higher one is left for the core to refuse
+            options.threshold *= lib.LPD_WEAK_PERCENT / 100
         searched = searched or self._zones
         points = [ffi.new("lpd_point[]", zone.points) for zone in searched]
         zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, searched)])

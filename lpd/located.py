@@ -7,14 +7,13 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from ._native import ffi, lib
 from .crops import corners_of
 from .detector import Detector
 from .frames import image_view
 from .model import READER, ModelSource
-from .plates import Plate
-from .reading import Reader
+from .plates import Plate, copy_plates
+from .reading import Reader, checked_list
 
 if TYPE_CHECKING:
     from .listing import Allowed
@@ -40,22 +39,19 @@ def read(
     a box. Without it, the picture is taken to be one plate, cut out tightly or loosely.
     """
     image, _owner = image_view(picture, format, width, height, stride)
-    reader = _shipped_reader(READER) if model == READER and allow is None else Reader(model, allow)
+    reader, allow = _shipped_reader(READER) if model == READER else Reader(model), checked_list(allow)
     if plate is not None:
-        return reader.read(image, [plate if isinstance(plate, Plate) else _plate_of(plate)])[0]
+        return reader.read(image, [plate if isinstance(plate, Plate) else _plate_of(plate)], allow)[0]
     # A loose or slanting crop is read better through the plate's own outline, where that can be found.
     least = _LEAST_SHARE * image.width * image.height
     found = [each for each in _shipped_detector()._locate(image) if each.box[2] * each.box[3] >= least]
     outlines = [*found[:1], _plate_of((0, 0, image.width, image.height))]
-    return max(reader.read(image, outlines), key=lambda each: each.text_score)
+    return max(reader.read(image, outlines, allow), key=lambda each: each.text_score)
 
 
 def _plate_of(outline: Any) -> Plate:
     with suppress(TypeError, ValueError):
         x, y, width, height = map(float, outline)
         outline = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
-    corners = corners_of(outline)
-    (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
-    run, rise = corners[1] + corners[2] - corners[0] - corners[3]
-    points = tuple(map(tuple, corners.tolist()))
-    return Plate((left, top, right - left, bottom - top), points, float(np.degrees(np.arctan2(rise, run))), 1.0)
+    plate = lib.lpd_plate_from_corners(corners_of(outline).tolist(), 1)
+    return copy_plates(ffi.addressof(plate), 1)[0]

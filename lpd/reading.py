@@ -17,16 +17,14 @@ _ALIKE = str.maketrans("OI", "01")
 
 
 class Reader:
-    """A reader model, perhaps a list, and the core's workspaces for them. It can be shared between threads."""
+    """A reader model, and the core's workspaces for it. It can be shared between threads."""
 
-    def __init__(self, model: ModelSource, allow: Allowed | None = None) -> None:
-        if allow is not None and not hasattr(allow, "current"):
-            raise OptionError(f"allow takes an lpd.gate.AllowList or an lpd.gate.Listing, not {allow!r:.60}")
-        self.data, self.allow, self._name = read_model(model, (READER,)), allow, name_of(model)
+    def __init__(self, model: ModelSource) -> None:
+        self.data, self._name = read_model(model, (READER,)), name_of(model)
         self._model = load_model(self.data, self._name)
         self._idle = [self.new_workspace()]
 
-    def read(self, image: Any, plates: list[Plate]) -> list[Plate]:
+    def read(self, image: Any, plates: list[Plate], allow: Allowed | None = None) -> list[Plate]:
         """The plates of an `lpd_image`, each with its text."""
         try:
             workspace = self._idle.pop()
@@ -34,7 +32,7 @@ class Reader:
             workspace = self.new_workspace()
         text, read = ffi.new("lpd_text *"), list[Plate]()
         try:
-            workspace.follow_list()
+            workspace.follow(allow)
             for plate in plates:
                 check(lib.lpd_read_text(workspace.core, image, plate.corners, text))
                 read.append(with_text(plate, text, workspace.listing, text.standing == lib.LPD_IN_FORCE))
@@ -46,24 +44,30 @@ class Reader:
         created = ffi.new("lpd_text_reader **")
         check(lib.lpd_text_reader_new(self._model, ffi.NULL, created), self._name)
         core = ffi.gc(created[0], lambda reader, _model=self._model: lib.lpd_text_reader_free(reader))
-        return Workspace(core, self.allow)
+        return Workspace(core)
 
 
 class Workspace:
     """An `lpd_text_reader *`, and the list that it matches with."""
 
-    def __init__(self, core: Any, allow: Allowed | None) -> None:
-        self.core, self._allow = core, allow
+    def __init__(self, core: Any) -> None:
+        self.core = core
         self.listing: Listing | None = None
 
-    def follow_list(self) -> None:
+    def follow(self, allow: Allowed | None) -> None:
         """Takes up a change of the list, and the time of day."""
-        if self._allow is not None:
-            listing = self._allow.current()
+        listing = None if allow is None else allow.current()
+        if listing:
             listing._set_clock()
-            if listing is not self.listing:
-                lib.lpd_text_reader_match_with(self.core, listing._list)
-                self.listing = listing
+        if listing is not self.listing:
+            lib.lpd_text_reader_match_with(self.core, listing._list if listing else ffi.NULL)
+            self.listing = listing
+
+
+def checked_list(allow: Allowed | None) -> Allowed | None:
+    if allow is not None and not hasattr(allow, "current"):
+        raise OptionError(f"allow takes an lpd.gate.AllowList or an lpd.gate.Listing, not {allow!r:.60}")
+    return allow
 
 
 def plain_text(typed: str) -> str:

@@ -60,7 +60,7 @@ class Event(NamedTuple):
 
     @property
     def reason(self) -> str | None:
-        """On a `deny`: "not read", "not listed", "blocked", "outside its dates" or "outside its hours"."""
+        """On a `deny`: why, in the words of `lpd_deny_reason`, such as "not listed" or "not first"."""
         return getattr(self.plate, "reason", None)
 
     @property
@@ -85,7 +85,7 @@ class Tracker:
             raise OptionError(f"a tracker takes an lpd.Detector, not {detector!r}")
         detector = detector or Detector()
         self._barrier = None if gate is None else Barrier(gate, detector.zones)
-        if self._barrier and not (detector._reader and detector._reader.allow is not None):
+        if self._barrier and detector._allow is None:
             raise OptionError("a gate needs a list: give the detector `allow`")
         self._zones = dict(enumerate(zone.name for zone in detector.zones))
         self._workspace = detector._new_workspace(searched=self._barrier.searched if self._barrier else ())
@@ -93,7 +93,7 @@ class Tracker:
         check(lib.lpd_tracker_new(self._workspace[0], created))
         self._tracker = ffi.gc(created[0], lib.lpd_tracker_free)
         lib.lpd_tracker_give_updates(self._tracker, bool(updates))
-        self._reader = detector._reader.new_workspace() if detector._reader else None
+        self._reader, self._allow = detector._reader.new_workspace() if detector._reader else None, detector._allow
         lib.lpd_tracker_read_with(self._tracker, self._reader.core if self._reader else ffi.NULL)
         self._events, self._count = ffi.new("const lpd_event **"), ffi.new("int32_t *")
         self._crops, self._run, self._lock = crops, unique_name(), threading.Lock()
@@ -128,7 +128,7 @@ class Tracker:
             time = clock.monotonic() if time is None else time
             out = self._events, self._count
             if self._reader:
-                self._reader.follow_list()
+                self._reader.follow(self._allow)
             try:
                 if plates is None:
                     check(lib.lpd_tracker_update(self._tracker, image, time, *out))
@@ -177,7 +177,7 @@ class Tracker:
         if self._reader or event.text.score:
             plate = read = with_text(plate, event.text, self._reader.listing if self._reader else None, event.known)
             if event.kind == lib.LPD_DENY:
-                read.reason = ffi.string(lib.lpd_deny_reason(ffi.addressof(event, "text"))).decode()
+                read.reason = ffi.string(lib.lpd_deny_reason(ffi.addressof(event))).decode()
         return Event(
             _KINDS[event.kind],
             f"{self._run}-{'miss' if event.kind == lib.LPD_MISS else ''}{event.passage}",

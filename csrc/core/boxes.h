@@ -24,7 +24,6 @@ float lpd_box_iou(lpd_box a, lpd_box b);
 /* Intersection over minimum: the shared area over the smaller box's. */
 float lpd_box_iomin(lpd_box a, lpd_box b);
 
-lpd_plate lpd_plate_from_corners(const lpd_point corners[4], float score);
 lpd_plate lpd_plate_from_box(lpd_box box, float score);
 /* Returns 0 if the list is full. */
 int lpd_plates_add(lpd_plates *plates, lpd_plate plate);

@@ -10,6 +10,7 @@
 #define MOVING_TIME 0.5f  /* a plate that has stood for less is on the move */
 #define DENY_TIME 1.5f    /* of standing, after which a vehicle waits */
 #define PARKED_TIME 600.f /* and after which it no longer does */
+#define HELD_TIME 5.f     /* of standing, for a deny out of turn */
 #define ENTERING_TIME 1.f /* a track that takes longer to become a passage is lettering */
 #define STOOD_TIME 1.f    /* a plate that went out of sight after less was under way, */
 #define HIDDEN_TIME 10.f  /* and is taken to have driven on after this */
@@ -20,8 +21,12 @@ typedef struct {
     lpd_course course;
     float unseen;
     int stood; /* when it was last seen */
-    int arriving, held, opened, denied;
+    int arriving, leaving, held, opened;
+    int denied, denied_out_of_turn;
 } vehicle;
+
+/* A queue moves by itself. What holds a vehicle may not: a sign, a parked car, a lost plate. */
+typedef enum { FIRST, QUEUEING, HELD } position;
 
 struct lpd_gate {
     lpd_side side;
@@ -58,8 +63,10 @@ lpd_status lpd_gate_new(lpd_side side, const lpd_zone *barrier, int32_t tracks, 
 
 void lpd_gate_free(lpd_gate *gate) { free(gate); }
 
-const char *lpd_deny_reason(const lpd_text *text) {
-    switch (text->standing) {
+const char *lpd_deny_reason(const lpd_event *event) {
+    if (event->turn != LPD_IN_TURN)
+        return event->turn == LPD_NOT_FIRST ? "not first" : "not arriving";
+    switch (event->text.standing) {
     case LPD_BLOCKED:
         return "blocked";
     case LPD_OUTSIDE_DATES:
@@ -67,7 +74,7 @@ const char *lpd_deny_reason(const lpd_text *text) {
     case LPD_OUTSIDE_HOURS:
         return "outside its hours";
     default:
-        return text->characters[0] ? "not listed" : "not read";
+        return event->text.characters[0] ? "not listed" : "not read";
     }
 }
 
@@ -106,9 +113,10 @@ static void follow(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     int admitted = gate->absent < RETURN_TIME && lpd_text_same(text, gate->admitted.characters);
     int heading = lpd_course_update(&own->course, gate->side, passage, traffic);
     own->arriving = heading ? heading > 0 : own->arriving && passage->still < PARKED_TIME;
+    own->leaving = heading ? heading < 0 : own->leaving;
     own->opened |= admitted;
     if (heading < 0)
-        own->opened = own->denied = 0;
+        own->opened = own->denied = own->denied_out_of_turn = 0;
     if (admitted && passage->sight != LPD_GONE && is_in_queue(own, passage))
         gate->absent = heading < 0 ? RETURN_TIME : 0;
 }
@@ -122,7 +130,7 @@ static int came_alone(const vehicle *its, const lpd_pair *pair, const lpd_passag
 }
 
 /* Behind a plate that went out of sight, a vehicle is held until it moves up. */
-static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
+static position position_of(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
     const lpd_passage *passage = &traffic->slots[slot];
     vehicle *own = &gate->vehicles[slot];
     own->held &= passage->still >= MOVING_TIME;
@@ -135,46 +143,60 @@ static int is_first(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot) {
             lpd_is_ahead(&own->course, gate->side, passage->place, other->place) &&
             !lpd_are_one(pair, passage, other)) {
             own->held = other->sight != LPD_SEEN;
-            return 0;
+            return its->arriving ? QUEUEING : HELD;
         }
     }
-    return !own->held;
+    return own->held ? HELD : FIRST;
 }
 
 /* Whether another plate of the same vehicle has had the answer, or is better placed to get it. */
 static int is_answered(const lpd_gate *gate, const lpd_traffic *traffic, int32_t slot,
-                       lpd_event_kind kind) {
+                       const lpd_event *event) {
     const lpd_passage *passage = &traffic->slots[slot];
     for (int32_t i = 0; i < traffic->count; i++) {
         const lpd_passage *other = &traffic->slots[i];
         const vehicle *its = &gate->vehicles[i];
+        int denied = event->turn == LPD_IN_TURN ? its->denied : its->denied_out_of_turn;
         int clearer = its->arriving && other->event.passage && other->event.text.characters[0] &&
                       !passage->event.text.characters[0];
         if (i != slot && other->track && lpd_may_be_one(pair_of(gate, slot, i), passage, other) &&
-            (its->opened || (kind == LPD_DENY && (its->denied || clearer))))
+            (its->opened || (event->kind == LPD_DENY && (denied || clearer))))
             return 1;
     }
     return 0;
 }
 
 /* Returns whether there is an event. */
+static int deny(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot, lpd_event *event) {
+    vehicle *own = &gate->vehicles[slot];
+    int in_turn = event->turn == LPD_IN_TURN;
+    int *done = in_turn ? &own->denied : &own->denied_out_of_turn;
+    event->kind = LPD_DENY;
+    if (own->denied || *done || traffic->slots[slot].still < (in_turn ? DENY_TIME : HELD_TIME) ||
+        is_answered(gate, traffic, slot, event))
+        return 0;
+    return *done = 1;
+}
+
+/* Returns whether there is an event. Signs and strangers that never arrived get none. */
 static int decide(lpd_gate *gate, const lpd_traffic *traffic, int32_t slot, lpd_event *event) {
     const lpd_passage *passage = &traffic->slots[slot];
     vehicle *own = &gate->vehicles[slot];
-    if (!own->arriving || own->opened || !passage->event.passage ||
-        !is_first(gate, traffic, slot) || !is_at_barrier(gate, traffic, passage))
+    if (own->leaving || own->opened || !passage->event.passage ||
+        !(own->arriving || passage->event.text.standing != LPD_UNLISTED))
+        return 0;
+    position place = position_of(gate, traffic, slot);
+    if (place == QUEUEING || !is_at_barrier(gate, traffic, passage))
         return 0;
     *event = passage->event;
-    if (event->text.standing != LPD_IN_FORCE) {
-        if (own->denied || passage->still < DENY_TIME || is_answered(gate, traffic, slot, LPD_DENY))
-            return 0;
-        return event->kind = LPD_DENY, own->denied = 1;
-    }
+    event->turn = !own->arriving ? LPD_NOT_ARRIVING : place == HELD ? LPD_NOT_FIRST : LPD_IN_TURN;
+    if (event->turn != LPD_IN_TURN || event->text.standing != LPD_IN_FORCE)
+        return deny(gate, traffic, slot, event);
     if (passage->sight != LPD_SEEN || own->course.legs < 0)
         return 0;
     event->kind = LPD_OPEN, own->opened = 1;
     gate->admitted = event->text, gate->absent = 0;
-    return !is_answered(gate, traffic, slot, LPD_OPEN);
+    return !is_answered(gate, traffic, slot, event);
 }
 
 lpd_status lpd_gate_update(lpd_gate *gate, const lpd_traffic *traffic, const lpd_event **events,

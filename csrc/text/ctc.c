@@ -61,27 +61,9 @@ void lpd_ctc_set(lpd_ctc *ctc, int32_t place, const float logits[LPD_CTC_CLASSES
     ctc->steps[place] = step;
 }
 
-/* A run of sure blanks says no more than one, and most steps are such. */
-void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns) {
-    ctc->steps[columns] = GAP;
-    ctc->count = 0;
-    for (int32_t i = 0; i <= 2 * columns; i++)
-        if (ctc->steps[i].blank < CERTAIN ||
-            (ctc->count && ctc->steps[ctc->count - 1].blank < CERTAIN))
-            ctc->steps[ctc->count++] = ctc->steps[i];
-}
-
-void lpd_ctc_of_text(lpd_ctc *ctc, const char *text) {
-    ctc->count = 0, ctc->obstacles = 0;
-    for (int i = 0; i < LPD_MAX_TEXT && text[i]; i++) {
-        ctc->steps[ctc->count++] = (lpd_ctc_step){.chances = {CERTAIN}, .likely = {text[i]}};
-        ctc->steps[ctc->count++] = GAP;
-    }
-}
-
-void lpd_ctc_best(const lpd_ctc *ctc, char *text) {
+static void spell_best(lpd_ctc *ctc) {
     int length = 0;
-    char before = '\0';
+    char before = '\0', *text = ctc->best;
     memset(text, 0, LPD_MAX_TEXT + 1);
     for (const lpd_ctc_step *step = ctc->steps; step < ctc->steps + ctc->count; step++) {
         char best = step->chances[0] > step->blank ? step->likely[0] : '\0';
@@ -94,6 +76,26 @@ void lpd_ctc_best(const lpd_ctc *ctc, char *text) {
         }
         before = lpd_merged(best);
     }
+}
+
+/* A run of sure blanks says no more than one, and most steps are such. */
+void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns) {
+    ctc->steps[columns] = GAP;
+    ctc->count = 0;
+    for (int32_t i = 0; i <= 2 * columns; i++)
+        if (ctc->steps[i].blank < CERTAIN ||
+            (ctc->count && ctc->steps[ctc->count - 1].blank < CERTAIN))
+            ctc->steps[ctc->count++] = ctc->steps[i];
+    spell_best(ctc);
+}
+
+void lpd_ctc_of_text(lpd_ctc *ctc, const char *text) {
+    ctc->count = 0, ctc->obstacles = 0;
+    for (int i = 0; i < LPD_MAX_TEXT && text[i]; i++) {
+        ctc->steps[ctc->count++] = (lpd_ctc_step){.chances = {CERTAIN}, .likely = {text[i]}};
+        ctc->steps[ctc->count++] = GAP;
+    }
+    spell_best(ctc);
 }
 
 static float chance_of(const lpd_ctc_step *step, char merged) {

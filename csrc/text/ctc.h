@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     int32_t count;
     float obstacles; /* how many steps are expected to be hidden, or to rule out a text */
+    char best[LPD_MAX_TEXT + 1]; /* what the likeliest of each step spell; "" if that is longer */
     lpd_ctc_step steps[LPD_CTC_STEPS];
 } lpd_ctc;
 
@@ -39,8 +40,6 @@ void lpd_ctc_join_rows(lpd_ctc *ctc, int32_t columns);
 /* Steps that spell a text and nothing else. */
 void lpd_ctc_of_text(lpd_ctc *ctc, const char *text);
 
-/* Spells the likeliest of each step into LPD_MAX_TEXT + 1 bytes. Gives "" for a longer text. */
-void lpd_ctc_best(const lpd_ctc *ctc, char *text);
 /* Summed over every way to spell the text. */
 float lpd_ctc_probability(const lpd_ctc *ctc, const char *text);
 

@@ -46,15 +46,14 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     lpd_text_guess guess = {.doubt = 0};
     float best = -INFINITY, obstacles = 0, weight = lpd_evidence_weight(looks, count);
     for (int32_t i = 0; i < count; i++) {
-        char text[LPD_MAX_TEXT + 1];
+        const char *text = looks[i].ctc.best;
         guess.doubt += looks[i].weight / weight * looks[i].doubt;
         obstacles += looks[i].weight / weight * logf(looks[i].ctc.obstacles + FEWEST_OBSTACLES);
-        lpd_ctc_best(&looks[i].ctc, text);
         if (strlen(text) < LPD_MIN_TEXT || lpd_text_same(text, guess.characters))
             continue;
         float sum = lpd_evidence_for(looks, count, text);
         if (sum > best)
-            best = sum, memcpy(guess.characters, text, sizeof text);
+            best = sum, memcpy(guess.characters, text, sizeof guess.characters);
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));

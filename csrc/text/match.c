@@ -74,11 +74,8 @@ static void walk(search *s, const lpd_spelling *spelling, int32_t first, int32_t
 
 static float stranger_odds(const search *s, size_t length) {
     float longer = 0;
-    for (int32_t i = 0; i < s->count; i++) {
-        char seen[LPD_MAX_TEXT + 1];
-        lpd_ctc_best(&s->looks[i].ctc, seen);
-        longer += strlen(seen) > length ? s->looks[i].weight : 0;
-    }
+    for (int32_t i = 0; i < s->count; i++)
+        longer += strlen(s->looks[i].ctc.best) > length ? s->looks[i].weight : 0;
     longer /= lpd_evidence_weight(s->looks, s->count);
     return NEAR_STRANGER * (1 + LONGER_STRANGER * longer) +
            CROWDED_STRANGER * s->list->crowding[length];

@@ -15,7 +15,7 @@
 
 /* Searching. lpd_detect would report a strong box. A weak one only continues a track, or is
  * read to see whether it is a listed plate. */
-#define WEAK_SCORE 0.25f         /* of the threshold */
+#define WEAK_SCORE (LPD_WEAK_PERCENT / 100.0f)
 #define WEAK_SIZE 0.7f           /* of the smallest size */
 #define SIZE_RANGE 1.5f          /* a missed plate is sought this much smaller and larger */
 #define SIZE_SLACK 0.2f          /* by which a given box may be outside the sizes sought */

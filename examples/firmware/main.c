@@ -38,15 +38,16 @@ static lpd_status start(lpd_parts *parts) {
 }
 
 /* The panel hears of a stranger too, since it may have a list of its own. It never hears of a plate
- * that this list refuses. */
+ * that this list refuses, nor of one out of its turn. */
 static void act(const lpd_event *event) {
     const lpd_text *text = &event->text;
     int open = event->kind == LPD_OPEN;
     if (open)
         board_pulse_relay();
-    if (open || (text->standing == LPD_UNLISTED && text->characters[0]))
+    if (open ||
+        (event->turn == LPD_IN_TURN && text->standing == LPD_UNLISTED && text->characters[0]))
         board_send_wiegand(wiegand26(text->characters), wiegand64(text->characters));
-    board_log(open ? "open" : lpd_deny_reason(text), text->guess, (uint32_t)event->passage);
+    board_log(open ? "open" : lpd_deny_reason(event), text->guess, (uint32_t)event->passage);
 }
 
 static lpd_status take_frame(const lpd_parts *parts, const board_frame *frame) {

@@ -89,7 +89,7 @@ class Camera:
         return self._signed(report, frames)
 
     def _health(self, event: CameraEvent) -> Report:
-        report, allow = CameraReport(self._shown, event), self._detector._reader and self._detector._reader.allow
+        report, allow = CameraReport(self._shown, event), self._detector._allow
         if event.kind == "status" and allow:
             report.more["listed"] = len(allow.current().entries)
             if error := getattr(allow, "error", None):

@@ -23,13 +23,11 @@ static void search_and_look(const lpd_parts *parts, const char *isa) {
 
     lpd_lookout lookout = {{0}, {0}};
     lpd_text_look look;
-    char text[LPD_MAX_TEXT + 1];
     meter_ticks();
     if (!count || !lpd_text_look_at(parts->reader, &image, plates->corners, &lookout, &look))
         return;
     printf("# %s look %lu\n", isa, meter_ticks());
-    lpd_ctc_best(&look.ctc, text);
-    printf("%s '%s' %.3f\n", isa, text, look.doubt);
+    printf("%s '%s' %.3f\n", isa, look.ctc.best, look.doubt);
 }
 
 static void size_a_whole_gate(lpd_plan plan, int smallest) {

@@ -176,3 +176,16 @@ def test_a_weak_box_is_a_plate_if_it_matches_and_only_then():
     assert [p.known for p in lpd.Detector(threshold=1, allow=Listing([Entry("Al", (PLATE,))])).detect(picture)] == [
         "Al"
     ]
+
+
+def test_a_list_changes_no_check_of_the_threshold():
+    with pytest.raises(lpd.OptionError, match="threshold"):
+        lpd.Detector(threshold=2, allow=Listing([]))
+
+
+def test_read_loads_its_model_once_and_keeps_no_list(monkeypatch):
+    picture, corners = car(one_row(PLATE))
+    lpd.read(picture, corners)
+    monkeypatch.setattr("lpd.reading.load_model", None)
+    lists = Listing([Entry("Al", (PLATE,))]), None, Listing([Entry("Bo", (PLATE,))])
+    assert [lpd.read(picture, corners, allow=allow).known for allow in lists] == ["Al", None, "Bo"]

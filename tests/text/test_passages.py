@@ -54,6 +54,21 @@ def test_another_text_in_the_same_spot_is_another_passage():
     assert len({event.track for event in events}) == 2
 
 
+def test_but_not_one_that_is_doubted():
+    doubtful = driving(SECOND, 232, 3)
+    for number, frame in enumerate(doubtful):
+        frame[230:290, 264 + 4 * number : 300 + 4 * number] = 30  # a post hides its end
+    outline = car(one_row(SECOND), 232)[1]
+    seen = lpd.read(doubtful[0], outline)
+    assert seen.text is None and seen.guess.startswith("XK4")
+    tracker, events = lpd.Tracker(lpd.Detector(read=True)), []
+    for number, frame in enumerate(driving(FIRST) + doubtful):
+        corners = np.add(outline, (4 * number - 32, 0))
+        plate = lpd.Plate((*corners[0], *(corners[2] - corners[0])), corners.tolist(), 0, 1)
+        events += tracker.update(frame, number / 2, plates=[plate])
+    assert [event.kind for event in events] == ["enter", "read"]
+
+
 def test_the_same_text_far_away_is_the_same_passage():
     frames = driving(FIRST, 90, size=44) + [EMPTY] * 5 + driving(FIRST, 330, size=70, seed=1)
     assert story(events_of(frames)) == [("read", "AB123CE"), ("leave", "AB123CE")]

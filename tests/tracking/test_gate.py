@@ -70,7 +70,7 @@ def decisions(*plates, lane="facing", side="front", barrier=None, rate=10, jitte
         traffic = ffi.new("lpd_traffic *", (slots, len(slots), WIDTH, HEIGHT, 1 / rate))
         assert not lib.lpd_gate_update(gate, traffic, events, count)
         for event in events[0][0 : count[0]]:
-            reason = ffi.string(lib.lpd_deny_reason(ffi.addressof(event, "text"))).decode()
+            reason = ffi.string(lib.lpd_deny_reason(ffi.addressof(event))).decode()
             found.append((event.slot, "open" if event.kind == lib.LPD_OPEN else reason, time))
     return found
 
@@ -112,15 +112,17 @@ class TestArriving:
 
     @pytest.mark.parametrize("side", ["front", "rear"])
     @pytest.mark.parametrize("who", [LISTED, STRANGER])
-    def test_a_parked_vehicle_gets_nothing_however_its_boxes_jitter(self, who, side):
-        assert decisions(Plate([(0, 1), (120, 1)], **who), side=side, jitter=0.06) == []
+    def test_a_parked_vehicle_is_at_most_told_why_however_its_boxes_jitter(self, who, side):
+        found = decisions(Plate([(0, 1), (120, 1)], **who), side=side, jitter=0.06)
+        assert found == ([(0, "not arriving", between(5, 5.2))] if who is LISTED else [])
 
     @pytest.mark.parametrize("way", [1, -1])
     def test_nor_does_one_that_crosses(self, way):
         assert decisions(Plate([(0, 1.2, -9 * way), (4, 1, 9 * way)], **LISTED), lane="steep") == []
 
     def test_bumps_to_the_camera_are_no_arrival(self):
-        assert decisions(Plate([(0, 1), (12, 1)], **LISTED, changes={3: {"shift": (0, 1)}, 8: {"shift": (0, 2)}})) == []
+        bumped = Plate([(0, 1), (12, 1)], **LISTED, changes={3: {"shift": (0, 1)}, 8: {"shift": (0, 2)}})
+        assert decisions(bumped) == [(0, "not arriving", between(5, 5.2))]
 
     @pytest.mark.parametrize("side", ["front", "rear"])
     def test_nor_is_a_cover_that_comes_and_goes(self, side):
@@ -259,7 +261,7 @@ class TestFirst:
     def test_nor_is_one_beyond_the_barrier_zone(self):
         barrier, parked = [(0, 0.35), (1, 0.35), (1, 1), (0, 1)], Plate([(0, 2.5), (9, 2.5)], **STRANGER)
         assert len(decisions(parked, Plate(FROM_BEHIND, **LISTED), side="rear", barrier=barrier)) == 1
-        assert decisions(parked, Plate(FROM_BEHIND, **LISTED), side="rear") == []
+        assert decisions(parked, Plate(FROM_BEHIND, **LISTED), side="rear") == [(1, "not first", between(6, 7.2))]
 
     @pytest.mark.parametrize("text", ["", "PLUMBER", "0800123456"])
     @pytest.mark.parametrize("way", [FROM_BEHIND, [(0, 0.7), (3, 2.5)]], ids=["stopping", "rolling"])
@@ -281,6 +283,26 @@ class TestDenying:
     )
     def test_one_deny_with_its_reason(self, text, standing, reason):
         assert decisions(Plate(arriving(30), text, standing)) == [(0, reason, between(3.5, 6))]
+
+    @pytest.mark.parametrize(
+        ("who", "answer"), [(LISTED, "open"), ({**LISTED, "standing": lib.LPD_BLOCKED}, "blocked")]
+    )
+    def test_one_that_was_there_at_the_start_is_told_so_and_may_still_move_up(self, who, answer):
+        found = decisions(Plate([(0, 1.5), (20, 1.5), (21.5, 1), (30, 1)], **who))
+        assert found == [(0, "not arriving", between(5, 5.2)), (0, answer, between(20, 23.2))]
+
+    @pytest.mark.parametrize(("who", "answer"), [(LISTED, "open"), (STRANGER, "not listed"), ({}, "not read")])
+    def test_one_that_a_sign_holds_is_told_so_and_the_sign_is_not(self, who, answer):
+        found = decisions(Plate([(0, 1), (20, 1)], "STOP"), Plate([(2, 3), (4.5, 1.6), (25, 1.6)], **who))
+        assert found == [(1, "not first", between(9, 9.7)), (1, answer, between(20, 20.2))]
+
+    def test_one_in_a_queue_is_told_nothing_and_nor_is_one_that_drove_off(self):
+        assert len(decisions(Plate(arriving(30), **ALSO_LISTED), Plate(queued(30)[:3], **LISTED))) == 1
+        assert decisions(Plate([(0, 1), (2, 2), (30, 2)], **LISTED)) == []
+
+    def test_two_plates_that_stand_together_are_told_once(self):
+        way = [(0, 1), (9, 1)]
+        assert len(decisions(Plate(way, **LISTED), Plate(way, **LISTED, shift=(1.9, 0)))) == 1
 
     def test_one_that_does_not_wait_gets_none(self):
         assert decisions(Plate(arriving(3.5), **STRANGER)) == []
