@@ -5,12 +5,13 @@ from __future__ import annotations
 import datetime
 import struct
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ._native import check, ffi, lib
 from .errors import OptionError
-from .reading import plain_text
+from .reading import plain_text, text_key
 
 _LPD_ENTRY = struct.Struct(f"{lib.LPD_MAX_TEXT + 1}siihhBBxx")
 
@@ -43,6 +44,10 @@ class Listing:
     def current(self) -> Listing:
         return self
 
+    @cached_property
+    def _listed(self) -> int:
+        return count_plates(self.entries)[0]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Listing, (self.entries,)
 
@@ -55,6 +60,12 @@ class Allowed(Protocol):
     """What `Detector(allow=...)` takes. It is asked before each frame."""
 
     def current(self) -> Listing: ...
+
+
+def count_plates(entries: Sequence[Entry]) -> tuple[int, int]:
+    """How many are listed and not blocked, and how many are blocked."""
+    blocked = {text_key(plate) for entry in entries if entry.blocked for plate in entry.plates}
+    return len({text_key(plate) for entry in entries for plate in entry.plates} - blocked), len(blocked)
 
 
 def _records(entry: Entry) -> bytes:

@@ -11,11 +11,11 @@ from time import monotonic
 from typing import NamedTuple
 
 from ..errors import OptionError
-from ..listing import Entry, Listing
+from ..listing import Entry, Listing, count_plates
 from .list_file.plates import plates_in, plates_named
 from .list_file.rows import barring_word
 from .list_file.sheet import Sheet
-from .list_file.table import Row, Unclear, read_lines, split_rows
+from .list_file.table import MOST_LINES, Row, Unclear, read_lines, split_rows
 
 SETTLING_SECONDS = 2.0  # a file that has stood still for this long is no longer being written
 MOST_REMARKS = 20
@@ -79,7 +79,7 @@ class AllowList:
             _log.error("%s. The last good list stays, with %s", error, _count(entries))
             return _State(version, old.lines, entries, Listing(entries), error=str(error), retries=retries)
         # More may be on its way: the rest of the last line, or the rows that blocked.
-        blocked = _blocked(sheet.entries)
+        blocked = {plate for entry in sheet.entries if entry.blocked for plate in entry.plates}
         lifted = [entry for entry in old.listing.entries if entry.blocked and not blocked.issuperset(entry.plates)]
         settles = monotonic() + SETTLING_SECONDS if lifted or sheet.unsettled else math.inf
         fullest = old.lines if "\n".join(old.lines).startswith("\n".join(lines)) else lines
@@ -93,6 +93,8 @@ class AllowList:
 
     def _accepted(self, sheet: Sheet) -> Sheet:
         """Says what was taken."""
+        if sum(len(entry.plates) for entry in sheet.entries + sheet.unsettled) > MOST_LINES:
+            raise OptionError(f"{self.path}: a list may have {MOST_LINES:,} plates")
         if sheet.refusals:
             raise OptionError(f"{self.path}: {sheet.refusals[0]}")
         for line, remark in sheet.remarks[:MOST_REMARKS]:
@@ -130,11 +132,6 @@ def _still_named(entries: list[Entry], rows: list[Row]) -> list[Entry]:
     return [entry for entry in entries if entry.blocked or named.issuperset(entry.plates)]
 
 
-def _blocked(entries: list[Entry]) -> set[str]:
-    return {plate for entry in entries if entry.blocked for plate in entry.plates}
-
-
 def _count(entries: list[Entry]) -> str:
-    blocked = _blocked(entries)
-    listed = {plate for entry in entries for plate in entry.plates} - blocked
-    return f"{len(listed)} plate(s)" + (f", and {len(blocked)} blocked" if blocked else "")
+    listed, blocked = count_plates(entries)
+    return f"{listed} plate(s)" + (f", and {blocked} blocked" if blocked else "")

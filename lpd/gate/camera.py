@@ -91,7 +91,7 @@ class Camera:
     def _health(self, event: CameraEvent) -> Report:
         report, allow = CameraReport(self._shown, event), self._detector._allow
         if event.kind == "status" and allow:
-            report.more["listed"] = len(allow.current().entries)
+            report.more["listed"] = allow.current()._listed
             if error := getattr(allow, "error", None):
                 report.more["list_error"] = error
         return report

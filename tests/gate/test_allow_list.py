@@ -129,6 +129,64 @@ def test_a_car_on_a_row_of_its_own_has_its_owners_limits(saved):
     assert set(admitted(saved(f"Name,Plate,Active\nAl,{P},yes\n,{Q},\nBo,EF789,no\n,{R},\n"))) == {P, Q}
 
 
+@pytest.mark.parametrize(
+    ("rows", "others"),
+    [
+        (f"Bo,{Q},moved out\n,{R},", []),
+        (f"Bo,{Q},moved out\n,{R},blue van\n,EF789,", []),
+        (f"Bo,{Q},moved out\nBo,{R},\nBo,EF789,", []),
+        (f"Bo,,evicted\n,{R},", []),
+        (f"Bo,{Q},banned\n,{R},blue van", []),
+        (f"Bo,{Q},until June\n,{R},", []),
+        (f"Bo,{Q},sold\n,{R},", [R]),
+        (f"Bo,{Q},old car\n,{R},", [R]),
+        (f"Bo,{Q},expired\nBo,{R},", [R]),
+    ],
+)
+@pytest.mark.parametrize("first", ["Name", "Flat"])
+def test_what_is_said_of_an_owner_holds_for_their_other_cars(saved, first, rows, others):
+    assert set(admitted(saved(f"{first},Plate,Notes\n{rows}\nAl,{P},\n"))) == {P, *others}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Plate\n{P}\nKizárva\n{Q}\n",
+        f"{P}\n\nKITILTVA\n{Q}\n",
+        f"{P},Al\nKitiltott autók\n{Q},Bo\n",
+        f"Name,Plate\nAl Smith,{P}\nKizárva,\nBo Jones,{Q}\n",
+        f"Name,Plate\nAl,{P}\nKitiltott autók,\nBo,{Q}\n",
+        f"Name,Plate\nAl,{P}\n\nKizárva,\nBo,{Q}\n",
+        f"Flat,Name,Plate\n12,Al,{P}\nKizárva,,\n14,Bo,{Q}\n",
+        f"Former residents\nPlate,Name,Paid\n{Q},Bo,yes\nStaff\n{P},Al,yes\n",
+    ],
+)
+def test_a_title_in_any_language_keeps_its_rows_out_and_says_so(saved, caplog, text):
+    assert set(admitted(saved(text))) == {P}
+    assert "the rows under" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Plate,Name,Colour\n{P},Al,Black\n{Q},Bo,White\n",
+        f"{P},Al,Ford,Black\n{Q},Bo,Kia,Red\n",
+        f"Plate,Name\n{P},Black\n{Q},White\n",
+        f"Plate,Name,Type\n{P},Al,SUV\n{Q},Bo,Student\n",
+        f"Plate,Name,Registered,EV\n{P},Al,2020-01-01,no\n{Q},Bo,,yes\n",
+        f"Plate,Name,Info: lejárat,Info: dog\n{P},Al,2019-01-01,no\n{Q},Bo,,yes\n",
+        f"Oak Court\n{P},Al\n{Q},Bo\n",
+        f"Plate,Name\n{P},Al\n,Cy\nTBC,\n{Q},Bo\n",
+        f"Name,Plate\nAl,{P}\nCy,\nDi van Dam,\nBo,{Q}\n",
+        f"Name,Plate\nAl,\n,{P}\n\nBo,\n,{Q}\n",
+        f"Flat,Name,Plate\n12,Al,{P}\n13A,,\nFlat 7,,\n14,Bo,{Q}\n",
+        f"{P}\n{R},banned\n{Q}\n",
+    ],
+)
+def test_ordinary_lists_raise_no_doubt(saved, text):
+    assert set(admitted(saved(text))) == {P, Q}
+
+
 def test_a_windows_code_page_costs_only_accents(saved, caplog):
     text = f"Matrícula;Nom;Bloqué\r\n{P};Jörg;non\r\n{Q};Bo;oui\r\nMÜ-AB 123;Cy;non\r\n"
     assert admitted(saved(text, "cp1252")) == {P: "J\ufffdrg"}
@@ -175,6 +233,15 @@ def test_the_table_of_letters_is_loaded_only_when_needed(saved):
         ("Allow/Block", "allow", "yes"),
         ('"Group(0 black list, 1 white list)"', "1", "0"),
         ("Type", "White list", "Black List"),
+        *(("Type", good, "Black") for good in ("White", "Van", "Student", "")),
+        ("Kategorie", "Mieter", "schwarz"),
+        ("Lista", "Visitor", "Black"),
+        ("Registered", "yes", "no"),
+        ("Registered", "x", ""),
+        ("Registered", "2020-01-01", "no"),
+        ("Issued", "1", "0"),
+        ("Eingetragen", "01.02.2020", "pending"),
+        ("Notes", "blue Golf", "nein"),
         ("Notes", "blue Golf", "sold in May"),
         ("Notes", "disabled driver", "disabled"),
         ("Notes", "moved in 2019", "until 2019-01-01"),
@@ -226,10 +293,11 @@ def test_periods_cover_no_minute_outside_their_bounds():
     chance, start = random.Random(1), datetime(2027, 3, 8)
     for _ in range(200):
         first, last = (start + timedelta(hours=6 * n) for n in sorted(chance.sample(range(16), 2)))
-        hours = chance.choice([None, (time(3), time(15)), (time(9), time())])
+        hours = chance.choice([None, (time(3), time(15)), (time(9), time()), (time(21), time(9))])
+        last += timedelta(hours=1)  # a night that starts on a whole last day runs on
         found = list(periods(first, last, None, hours))
         for now in (start + timedelta(hours=n) for n in range(-24, 120)):
-            is_open = not hours or hours[0].hour <= now.hour < (hours[1].hour or 24)
+            is_open = not hours or (now.hour - hours[0].hour) % 24 < (hours[1].hour - hours[0].hour) % 24
             assert any(in_force(period, now) for period in found) == (first <= now < last and is_open)
 
 
@@ -258,6 +326,9 @@ def test_periods_cover_no_minute_outside_their_bounds():
         f"\nFormer residents\nPlate,Name\n{Q},Bo\n",
         f"\nWeekends only,\n{Q},Bo\n",
         f"\nKizárva,\n{Q},Bo\n",
+        f"Kizárva\n{Q},Bo\n",
+        f"KITILTVA,\n{Q},Bo\n",
+        f"{R},Bo (moved out)\n{Q},\n",
         f"{Q},Bo\n\nBlocked,\n{Q},Bo\n",
         f"{Q},Bo\n{Q};Bo;blocked\n",
         f'{Q},Bo\n{Q},"Bo, blocked\n',
@@ -325,6 +396,7 @@ def test_a_bad_row_costs_only_itself(saved, caplog, row):
         (f"Numeris,Vardas,Būsena\n{P},Al,užblokuota\n", "'Būsena'"),
         (f"Plate,Name,Permit date\n{P},Al,2019-01-01\n", "'Permit date'"),
         (f"Plate,Name,Resident\n{P},Al,no\n", "'Resident'"),
+        (f"Plate,Name,Type\n{P},Al,0\n{Q},Bo,1\n", "'Type'"),
         (f"Plate,Name,Days off\n{P},Al,Wed\n", "'Days off'"),
         (f"{P},Al,2019-01-01\n", "column 3"),
     ],
@@ -360,6 +432,13 @@ def test_changes_are_taken_up_and_damage_keeps_the_last_good_list(saved, caplog)
     assert caplog.text.count("last good list") == 3
     saved("")
     assert admitted(allowed) == {}
+
+
+def test_a_list_that_grows_too_long_stops_no_gate(saved, monkeypatch):
+    monkeypatch.setattr(allow_list, "MOST_LINES", 2)
+    allowed = AllowList(saved(f"{P},Al\n"))
+    saved(f"{P} / {Q} / {R},Al\n")
+    assert (set(admitted(allowed)), "may have 2 plates" in allowed.error) == ({P}, True)
 
 
 def test_an_unclear_edit_still_revokes(saved):

@@ -89,10 +89,10 @@ def test_discovery_names_topics_that_carry_each_vehicle(start, run_gate, tmp_pat
 
 
 def test_status_tells_of_a_list_that_cannot_be_read(lpd, tmp_path):
-    (tmp_path / "known.csv").write_text("AB-123-CE,Alice\n")
+    (tmp_path / "known.csv").write_text("AB-123-CE / XK447TZ / CD456EF,Alice\nCD456EF,blocked\nAB123CE,Bob\n")
     options = "--live", "--raw", "gray:64x64", "--allow", "known.csv", "--events", "--status", 0.1
     lines = Lines(lpd("-", *options, stdin=subprocess.PIPE))
-    assert {"listed": 1}.items() <= (status := lines.until("status")).items() and "list_error" not in status
+    assert {"listed": 2}.items() <= (status := lines.until("status")).items() and "list_error" not in status
     (tmp_path / "known.csv").unlink()
     status = next(status for status in (lines.until("status") for _ in range(100)) if "list_error" in status)
-    assert "No such file" in status["list_error"] and status["listed"] == 1
+    assert "No such file" in status["list_error"] and status["listed"] == 2

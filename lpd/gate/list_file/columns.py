@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from . import words
-from .headings import PLATE_ROLES, Role, is_numbered, role_of
+from .headings import NOTE_ROLES, PLATE_ROLES, Role, role_of
 from .plates import likeness
 from .table import Row, Unclear
 from .times import is_schedule, looks_like_time
 
 SAMPLE = 200  # cells of a column that show its kind
-HOW_TO_HEAD = 'Head it "From", "Until", "Days", "Hours", "Active" or "Blocked", or "Info" if it sets no limit'
+HOW_TO_HEAD = 'Head it "From", "Until", "Days", "Hours", "Active" or "Blocked", or like "Info: age" for no limit'
+_STANDINGS = words.ADMITTING, words.BARRING, words.BLACK, words.PEOPLE
 
 
 def header_score(row: Row) -> int:
@@ -29,8 +30,8 @@ def header_score(row: Row) -> int:
     return len(known) if is_named or set(known) & set(PLATE_ROLES) or len(known) > 1 else 0
 
 
-def _is_yes_or_no(text: str) -> bool:
-    return bool(text in ("x", "") or words.YES.fullmatch(text) or words.NO.fullmatch(text))
+def _is_yes_or_no(cell: str) -> bool:
+    return bool((text := words.fold(cell)) in ("x", "") or words.YES.fullmatch(text) or words.NO.fullmatch(text))
 
 
 class Columns:
@@ -56,10 +57,12 @@ class Columns:
         for column, role in enumerate(self.roles):
             if column in plates:
                 self.roles[column] = Role.PLATE
-            elif role in (*PLATE_ROLES, Role.UNKNOWN, Role.OTHER_LIMIT):
+            elif role in (*PLATE_ROLES, Role.UNKNOWN, Role.KIND, Role.OTHER_LIMIT):
                 self.roles[column] = self._role_by_cells(column)
             elif role in (Role.DETAIL, Role.NAME):  # "Permit date", or "Resident: no"
                 self._refuse(column, self._plain_limits(column))
+            elif role is Role.RECORD and (cells := self._sample(column)) and all(map(_is_yes_or_no, cells)):
+                self.roles[column] = Role.STATUS
             elif role is Role.STATUS and self._has_schedules(column):  # "Access"
                 self.roles[column] = Role.HOURS
         if is_foreign:
@@ -88,18 +91,12 @@ class Columns:
 
     def _plain_limits(self, column: int) -> list[str]:
         sample = self._sample(column)
-        if (
-            all(cell.isalpha() and _is_yes_or_no(words.fold(cell)) for cell in sample)
-            and max(map(len, sample), default=0) > 1
-        ):
-            return sample
-        return sample if all(re.search(r"20\d\d", cell) and looks_like_time(cell) for cell in sample) else []
+        are_answers = all(cell.isalpha() and _is_yes_or_no(cell) for cell in sample) and any(c[1:] for c in sample)
+        return sample if are_answers or all(re.search(r"20\d\d", c) and looks_like_time(c) for c in sample) else []
 
     def _refuse(self, column: int, limits: list[str]) -> None:
-        if limits:
-            self.refusals.append(
-                f"{self.title(column)} has {limits[0][:40]!r}, which might limit who comes in. {HOW_TO_HEAD}"
-            )
+        for cell in limits[:1]:
+            self.refusals.append(f"{self.title(column)} has {cell[:40]!r}, which might set a limit. {HOW_TO_HEAD}")
 
     def _has_schedules(self, column: int) -> bool:
         sample = self._sample(column)
@@ -123,7 +120,8 @@ class Columns:
         heading, first_heading = self._heading(column), self._heading(first)
         if re.sub(r"[\W\d]", "", heading) == re.sub(r"[\W\d]", "", first_heading):
             return True
-        return is_numbered(heading) and "1" not in heading and self._likeness(column) == 2
+        is_numbered = bool(re.search(r"\d", heading) or words.ANOTHER.search(words.fold(heading)))  # "Second car"
+        return is_numbered and "1" not in heading and self._likeness(column) == 2
 
     def _likeliest_column(self) -> int | None:
         vehicles = self.having(Role.VEHICLE)
@@ -143,21 +141,19 @@ class Columns:
         rivals = [column for column in alike if len(self.cells[column]) > 1 or len(self.cells[first]) <= 2]
         rivals = [c for c in rivals if c != first and not (c in vehicles and self._is_further_car(c, first))]
         if rivals:
-            raise Unclear(
-                f"the plates could be in {self.title(first)} or in {self.title(rivals[0])}. "
-                'Head each column of plates "Plate"'
-            )
+            either = f"in {self.title(first)} or in {self.title(rivals[0])}"
+            raise Unclear(f'the plates could be {either}. Head each column of plates "Plate"')
         return first
 
     def _role_by_cells(self, column: int) -> Role:
-        sample = self._sample(column)
+        sample, role = self._sample(column), self.roles[column]
         folded = [words.fold(cell) for cell in sample]
         if (self.headings and not self._heading(column)) or (len(sample) == 1 < self._row_count and not self.headings):
             return Role.UNKNOWN  # stray cells cost only their rows
         verdicts = sum(bool(words.ADMITTING.fullmatch(text) or words.BARRING.fullmatch(text)) for text in folded)
-        if 2 * verdicts > len(sample) and self.roles[column] is not Role.OTHER_LIMIT:
+        if 2 * verdicts > len(sample) and role is not Role.OTHER_LIMIT:
             return Role.VERDICT
-        if self.roles[column] is Role.OTHER_LIMIT or (self.headings and self._has_schedules(column)):
+        if role is Role.OTHER_LIMIT or (self.headings and self._has_schedules(column)):
             limits = [cell for cell, text in zip(sample, folded) if not words.UNLIMITED.fullmatch(text)]
         elif all(map(_is_yes_or_no, folded)):
             limits = [] if set(folded) == {"1"} and len(self.cells[column]) == self._row_count else sample  # a count
@@ -165,6 +161,8 @@ class Columns:
             limits = [cell for cell in sample if looks_like_time(cell) and (self.headings or not cell.isalpha())]
             limits = limits if 2 * len(limits) > len(sample) else []
         self._refuse(column, limits)
-        if self.roles[column] is Role.UNKNOWN and self.headings and self._likeness(column) == 2:
+        if role is Role.UNKNOWN and self.headings and self._likeness(column) == 2:
             self.doubts.append(f'{self.title(column)} is not taken for plates. If it has some, head it "Plate"')
-        return Role.UNKNOWN if self.roles[column] is Role.UNKNOWN else Role.DETAIL
+        if role is Role.UNKNOWN and all(words.consists_of(text, *_STANDINGS) for text in folded):  # so no colours
+            return Role.KIND
+        return role if role in NOTE_ROLES else Role.DETAIL

@@ -9,7 +9,7 @@ from itertools import islice
 from ...listing import Entry
 from . import words
 from .columns import HOW_TO_HEAD, Columns
-from .headings import Role
+from .headings import NOTE_ROLES, Role
 from .limits import Limits, MightBlock
 from .plates import likeness, plates_in, plates_named, remarks_in
 from .table import Row, Unclear
@@ -31,36 +31,29 @@ def might_limit(note: str) -> bool:
 def plainly_limits(cell: str) -> bool:
     """As "weekends only" and "until 1 May" do, even among addresses, where "Sunday Road" and "Till" do not."""
     text = words.fold(cell)
-    if not words.LIMITING.search(text):
+    if not words.LIMITING.search(text) or text in ("valid", "gültig", "till", "nur"):
         return False
-    return mentions_time(cell) or (
-        text not in ("valid", "gültig", "till", "nur") and words.consists_of(text, words.LIMITING)
-    )
-
-
-class Findings:
-    def __init__(self) -> None:
-        self.remarks: list[tuple[int, str]] = []  # for the list's keeper, by line
-        self.suspects: set[str] = set()  # what bad rows may have been meant to block
+    return mentions_time(cell) or words.consists_of(text, words.LIMITING)
 
 
 class RowReader:
-    """Turns a table's rows into entries."""
+    """Turns a table's rows into entries. It adds to `remarks`, and to the `suspects` that bad rows may have blocked."""
 
-    def __init__(self, columns: Columns, findings: Findings) -> None:
-        self.columns, self._remarks, self._suspects = columns, findings.remarks, findings.suspects
+    def __init__(self, columns: Columns, remarks: list[tuple[int, str]], suspects: set[str]) -> None:
+        self.columns, self._remarks, self._suspects = columns, remarks, suspects
         self.plates, self.names = columns.having(Role.PLATE), columns.having(Role.NAME)
-        self._spare, self._limits = columns.having(Role.UNKNOWN, Role.NOTE, Role.DETAIL), Limits(columns)
+        self._spare, self._limits = columns.having(*NOTE_ROLES, Role.DETAIL), Limits(columns)
         worded = (at for at in columns.having(Role.UNKNOWN) if not all(map(str.isdigit, columns.cells[at])))
         # Taken for notes, the names Till and Nur would set limits.
         self._persons = self.names or [at for at in islice(worded, 1) if at < (len(columns.headings) or 3)]
-        self._notes = [column for column in columns.having(Role.NOTE, Role.UNKNOWN) if column not in self._persons]
-        self._details = columns.having(Role.DETAIL)
-        self._owner: Row | None = None
+        self._notes = [column for column in columns.having(*NOTE_ROLES) if column not in self._persons]
+        self._details, self._kinds, self._records = map(columns.having, (Role.DETAIL, Role.KIND, Role.RECORD))
+        self._owners = self._persons or ([] if 0 in self.plates else [0])  # a flat will do for a name
+        self._owner, self._gone = Row(0, [], 0), ""  # the last row that had one, and the word that says they have left
 
     def entries(self, row: Row, blocked: bool = False) -> list[Entry]:
         """`blocked` is for a row that blocks whatever it says."""
-        row = self._with_owners_limits(row)
+        row = self._with_owner(row)
         try:
             if row.fault:
                 raise MightBlock(row.fault)
@@ -88,16 +81,19 @@ class RowReader:
             return False
         return row.width - 1 in self.plates or any(row.width <= column < above.width for column in self._limits.all)
 
-    def _with_owners_limits(self, row: Row) -> Row:
-        """A further car may have a row with only its plate, as when a spreadsheet's cells are merged."""
-        limits = self._limits.all
-        if not limits or not self.names or self.names[0] > self.plates[0]:
+    def _with_owner(self, row: Row) -> Row:
+        """A further car may have a row without a name. To the right of the names, that is a row of merged cells."""
+        owner, name = self._owner, list(map(row.cell, self._owners))
+        if any(name) or row.follows_gap or not any(map(owner.cell, self._owners)):
+            self._owner, self._gone = row, self._gone if name == list(map(owner.cell, self._owners)) else ""
+        if self._owner is row or self._owners[0] > self.plates[0]:
             return row
-        if not self._owner or row.follows_gap or any(map(row.cell, self.names + limits)):
-            self._owner = row
-            return row
-        rows = [self._owner if column in limits else row for column in range(len(self.columns.roles))]
-        return row._replace(cells=[source.cell(column) for column, source in enumerate(rows)])
+        cells = [row.cell(column) for column in range(max(len(row.cells), len(owner.cells)))]
+        for column, text in enumerate(map(words.fold, owner.cells)):
+            is_overriding = words.BARRING.search(text) and column not in self._limits.all
+            if column not in self.plates and not words.DISPOSED.search(text) and (is_overriding or not cells[column]):
+                cells[column] = owner.cells[column]
+        return row._replace(cells=cells)
 
     def _plates(self, row: Row) -> tuple[tuple[str, ...], bool]:
         """Also, whether those are all."""
@@ -127,9 +123,13 @@ class RowReader:
 
     def _is_blocked(self, row: Row) -> bool:
         word = barring_word(row)
-        if word and not any(words.BARRING.search(words.fold(row.cell(column))) for column in self._limits.verdicts):
+        if word and any(map(row.cell, self._owners)) and (gone := words.GONE.search(words.fold(" ".join(row.cells)))):
+            self._gone = gone[0]
+        if self._gone and not word:
+            self._remarks.append((row.line, f"blocked, since a row of its owner's says {self._gone!r}"))
+        elif word and not any(words.BARRING.search(words.fold(row.cell(column))) for column in self._limits.verdicts):
             self._remarks.append((row.line, f"blocked, since it says {word!r}"))
-        if word or self._limits.blocks(row):
+        if word or self._gone or self._limits.blocks(row):
             return True
         beyond = range(len(self.columns.headings) or len(row.cells), len(row.cells))
         if self._limits.all and any(row.cells[column] and column not in self.plates for column in beyond):
@@ -139,19 +139,22 @@ class RowReader:
     def _check_notes(self, row: Row) -> None:
         notes = [
             *filter(None, map(row.cell, self._notes)),
+            *(cell for cell in map(row.cell, self._records) if cell and not re.search(r"\d\d", cell)),
             *filter(plainly_limits, map(row.cell, self._details)),
             *filter(_NOT_JUST_A_NAME.search, map(row.cell, self._persons)),
         ]
         for column in self.plates + self._persons:
             notes += remarks_in(row.cell(column))
+        for kind in filter(lambda cell: words.BLACK.match(words.fold(cell)), map(row.cell, self._kinds)):
+            raise MightBlock(f'{kind[:40]!r} might be a black list. If it is a colour, head its column "Colour"')
         for note in notes:
             if fault := _fault_of_note(note):
-                raise fault(f"{note[:40]!r} might limit when it comes in. Give that a column of its own. {HOW_TO_HEAD}")
+                raise fault(f"{note[:40]!r} might keep it out. Give that a column of its own. {HOW_TO_HEAD}")
 
 
 @lru_cache(4096)
 def _fault_of_note(note: str) -> type[Unclear] | None:
     text = words.fold(note)
-    if words.REFUSING.fullmatch(text) or text == "no":
+    if words.REFUSING.fullmatch(text) or (words.NO.fullmatch(text) and text[1:]):
         return MightBlock
     return Unclear if might_limit(note) or looks_like_time(note) else None

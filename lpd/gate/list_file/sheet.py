@@ -9,25 +9,29 @@ from ...listing import Entry
 from ...reading import text_key
 from . import words
 from .columns import Columns, header_score
-from .headings import PLATE_ROLES, VERDICT_ROLES, Role, role_of
+from .headings import LIMIT_ROLES, PLATE_ROLES, VERDICT_ROLES, Role, role_of
 from .plates import likeness
-from .rows import Findings, RowReader, barring_word, might_limit, plainly_limits
+from .rows import RowReader, barring_word, might_limit, plainly_limits
 from .table import Row, Unclear, split_rows
 
 MOST_TITLE_ROWS = 20
 MOST_TABLES = 1000
+_HOW_TO_TITLE = ', in case it limits them. Put "Allowed" before a title, "-" for no plate, and times in columns'
+_ADMITTED = words.PEOPLE, words.ADMITTING
+Shape = tuple[bool, ...]
 
 
 class Sheet:
     """The entries of a file's lines. `earlier` are those that it had before. Raises `Unclear`."""
 
     def __init__(self, lines: list[str], earlier: Sequence[str] = ()) -> None:
-        rows, findings = split_rows(lines), Findings()
+        rows = split_rows(lines)
         self.entries: list[Entry] = []
         self.unsettled: list[Entry] = []  # they count unless the last line goes on
         self.sources: dict[str, None] = {}  # the columns that were taken, in words
         self.refusals: list[str] = []  # if there are any, the entries may admit too much
-        self.remarks, self._findings = findings.remarks, findings
+        self.remarks: list[tuple[int, str]] = []  # for the list's keeper, by line
+        self._suspects: set[str] = set()
         self._last_row, end = rows[-1] if rows else None, lines[-1]
         self._is_open = bool(end.strip(" \t,;|"))
         self._was_longer = self._is_open and end not in earlier and any(line.startswith(end) for line in earlier)
@@ -38,14 +42,14 @@ class Sheet:
             if number == MOST_TABLES:
                 raise Unclear(f"a list may have {MOST_TABLES:,} rows of headings")
             self._read_table(header, body, [] if number else titles)
-        if suspects := set(map(text_key, findings.suspects)):
+        if suspects := set(map(text_key, self._suspects)):
             listed = [entry for entry in self.entries + self.unsettled if not entry.blocked]
             named = [(entry.name, plate) for entry in listed for plate in entry.plates if text_key(plate) in suspects]
             self.entries += [Entry(name, (plate,), blocked=True) for name, plate in named]
 
     def _read_table(self, header: Row | None, rows: list[Row], titles: list[Row]) -> None:
         columns = Columns(header.cells if header else [], rows)
-        reader = RowReader(columns, self._findings)
+        reader = RowReader(columns, self.remarks, self._suspects)
         self.refusals += columns.refusals
         if not reader.plates:
             if faulty := next((row for row in rows if row.fault and not row.is_comment), None):
@@ -53,24 +57,28 @@ class Sheet:
             return
         self.remarks += [(header.line if header else 0, doubt) for doubt in columns.doubts]
         for column, role in enumerate(columns.roles):
-            if role not in (Role.NOTE, Role.DETAIL, Role.IRRELEVANT, Role.UNKNOWN):
+            if role in (Role.PLATE, Role.NAME, *LIMIT_ROLES):
                 kind = "status" if role in VERDICT_ROLES else role.name.lower()
                 self.sources.setdefault(f"{kind}: {columns.title(column)}")
+        has_verdicts = bool(columns.having(*VERDICT_ROLES))  # a title may then only explain that column
         for title in titles:
             if title.is_comment:
-                if not columns.having(*VERDICT_ROLES):
+                if not has_verdicts:
                     self._read_comment(title)
             elif any(likeness(title.cell(column)) == 2 for column in reader.plates) and len(title.cells) > 1:
                 self.remarks.append((title.line, "left out: it stands above the headings"))
                 self.entries += reader.entries(title, blocked=True) if barring_word(title) else []
-            elif not columns.having(*VERDICT_ROLES) and not self._is_shut:  # or it may only explain that column
+            elif not self._is_shut and (not has_verdicts or _starts_barring(words.fold(" ".join(title.cells)))):
                 self._start_section(title, must_be_known=False)
-        for index, row in enumerate(rows):
+        usual = {_shape(row.cells[0]) for row in rows if any(row.cells[1:])} | {_shape("Ann Lee")}
+        for above, row, below in zip([header, *rows], rows, [*rows[1:], None]):
             if row.is_comment:
-                if index + 1 < len(rows) and not rows[index + 1].is_comment:  # or its rows are commented out too
+                if below and not below.is_comment:  # or its rows are commented out too
                     self._read_comment(row)
-            elif not self._read_title(row, reader):
-                self._read_row(row, rows[index - 1] if index else header, reader)
+            elif not self._is_title(row, below, reader, usual):
+                self._read_row(row, above, reader)
+            elif row is not self._last_row:
+                self._start_section(row, must_be_known=bool(header or self.entries or row.cells[-1][-1] == ":"))
 
     def _read_row(self, row: Row, above: Row | None, reader: RowReader) -> None:
         if any(re.match(r"#\s*[^\W\d]", row.cell(column)) for column in reader.names):  # commented out there
@@ -96,47 +104,44 @@ class Sheet:
         if is_bare or (is_set_apart and shuts):
             self._start_section(row, must_be_known=False)
 
-    def _read_title(self, row: Row, reader: RowReader) -> bool:
-        """Whether the row is the title of a section, such as "Visitors" or "BLOCKED"."""
+    @staticmethod
+    def _is_title(row: Row, below: Row | None, reader: RowReader, usual: set[Shape]) -> bool:
+        """As "Visitors" is. In any language, so is a row of one cell that is unlike the `usual` first cells."""
         filled = [(column, cell) for column, cell in enumerate(row.cells) if cell]
         column, cell = filled[0]
         if len(filled) > 1 and not words.BARRING.match(words.fold(cell)):
             return False
         if row.fault or any(likeness(cell) == 2 for _, cell in filled) or _has_plate(cell):
             return False
-        text, is_barring = words.fold(cell), barring_word(row)
+        text = words.fold(cell)
         if len(filled) > 1:  # "Blocked,since March" is a title, and "sold,Ann" is not
-            is_title = row.follows_gap or cell.isupper() or bool(words.PLATE.search(text) or words.VEHICLE.search(text))
-        elif column in reader.plates and ((re.search(r"\d", cell) and likeness(cell)) or words.is_blank(cell)):
-            is_title = False
-        elif is_barring or words.REFUSING.fullmatch(text):
-            is_title = row.follows_gap or column not in reader.names or _starts_barring(text)
-        else:
-            is_marked = cell[0] in "-=*[" or cell[-1] == ":"
-            is_vanity = len(reader.columns.roles) == 1 and likeness(cell)
-            is_person = column in reader.names and not cell.isupper()
-            is_set_apart = row.follows_gap and not is_vanity and not is_person and not words.UNDECIDED.fullmatch(text)
-            is_known = might_limit(cell) or words.consists_of(text, words.PEOPLE, words.ADMITTING)
-            is_title = bool(text) and (is_marked or is_set_apart or is_known)
-        if is_title and row is not self._last_row:
-            self._start_section(row, must_be_known=True)
-        return is_title
+            return row.follows_gap or cell.isupper() or bool(words.PLATE.search(text) or words.VEHICLE.search(text))
+        if not text or words.is_blank(cell) or words.UNDECIDED.fullmatch(text):
+            return False
+        if column in reader.plates and re.search(r"\d", cell) and likeness(cell):
+            return False
+        if barring_word(row) or words.REFUSING.fullmatch(text):
+            return row.follows_gap or column not in reader.names or _starts_barring(text)
+        if cell[0] in "-=*[" or cell[-1] == ":" or might_limit(cell) or words.consists_of(text, *_ADMITTED):
+            return True
+        if column in reader.plates:  # unless it is a plate of letters alone
+            return row.follows_gap or not (len(reader.columns.roles) == 1 and cell.isascii() and likeness(cell))
+        if column in reader.names and below and not below.cell(column):  # an owner, above their cars
+            return False
+        return row.follows_gap or (column == 0 and _shape(cell) not in usual)
 
     def _start_section(self, row: Row, must_be_known: bool) -> None:
         title = " ".join(filter(None, row.cells))
         text = words.fold(title)
-        if barring_word(row) or words.REFUSING.fullmatch(text):
-            self._is_shut, remark = True, f"the rows under {title[:40]!r} are blocked"
-        elif might_limit(title) or (must_be_known and not _is_harmless(text)):
-            self._is_shut = True
-            remark = (
-                f"the rows under {title[:40]!r} are left out, since that title might limit them. "
-                'If it does not, put "Allowed" before it. Dates and hours go in columns'
-            )
-        else:
-            self._is_shut = False
-            return
-        self.remarks.append((row.line, remark))
+        bars = bool(barring_word(row) or words.REFUSING.fullmatch(text))
+        self._is_shut = bars or might_limit(title) or (must_be_known and not _is_harmless(text))
+        if self._is_shut:
+            self.remarks.append((row.line, f"the rows under {title[:40]!r} are blocked{'' if bars else _HOW_TO_TITLE}"))
+
+
+def _shape(cell: str) -> Shape:
+    """What tells the names in a column, or the flats, from a title among them."""
+    return () if re.search(r"\d", cell) else (cell.isupper(), " " in cell, cell.rpartition(" ")[2][:1].isupper())
 
 
 def _starts_barring(text: str) -> bool:
@@ -152,7 +157,7 @@ def _has_plate(text: str) -> bool:
 def _is_harmless(title: str) -> bool:
     if words.NEGATION.match(title) or re.search(r"\b(ex|old|past|previous|waiting)\b", title):
         return False
-    kinds = words.ADMITTING, words.PEOPLE, words.PLACES
+    kinds = *_ADMITTED, words.PLACES
     return any(kind.search(title) for kind in kinds) or words.consists_of(title, words.VEHICLE, words.PLATE)
 
 

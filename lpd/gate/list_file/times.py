@@ -121,6 +121,10 @@ def periods(first: datetime | None, last: datetime | None, days: Days, hours: Ho
     start, end = first.time() if first else MIDNIGHT, last.time() if last else MIDNIGHT
     if first and last and first >= last:
         raise Unclear("it ends before it starts")
+    if hours and MIDNIGHT < hours[1] < hours[0] and end != MIDNIGHT:  # a night must not outlast the end
+        yield from periods(first, last, days, (hours[0], MIDNIGHT))
+        yield from periods(first, last, days and frozenset((day + 1) % 7 for day in days), (MIDNIGHT, hours[1]))
+        return
     if first_day == last_day and first_day:
         yield from _part_of_day(first_day, start, end, days, hours)
         return
@@ -146,11 +150,7 @@ def looks_like_time(cell: str) -> bool:
     """Whether a cell that is under no heading for them is dates, days or hours."""
     if len(cell) < 3 or is_unlimited(cell) or (cell.isdigit() and not re.fullmatch(r"20\d{6}", cell)):
         return False
-    if (
-        re.fullmatch(r"[^\W\d]{2,5}( \w+)?", cell)
-        and cell.lower().split()[0] not in _WEEKDAYS[0]
-        and not re.search(r"\d", cell)
-    ):
+    if re.fullmatch(r"[^\W\d]{2,5}( [^\W\d]+)?", cell) and cell.lower().split()[0] not in _WEEKDAYS[0]:
         return False  # Sam and Fred are days too, in some language
     if _NUMERIC_DATE.search(cell) and not re.search(r"[^\W\d]{3}", cell):
         return True
@@ -177,9 +177,7 @@ def mentions_time(note: str) -> bool:
     if any(word in days for word in re.findall(r"\w{6,}", text) for days in _WEEKDAYS):
         return True
     after = (text[word.end() :].lstrip(" :.") for word in words.BEFORE_A_DATE.finditer(text))
-    return any(
-        re.match(r"\d\d?[./:-]\d|20\d\d\b", rest) or _month(re.sub(r"^[\d. ]*|\W.*", "", rest)) for rest in after
-    )
+    return any(re.match(r"\d\d?[./:-]\d|20\d\d\b", t) or _month(re.sub(r"^[\d. ]*|\W.*", "", t)) for t in after)
 
 
 def _simple(cell: str) -> str:

@@ -28,7 +28,7 @@ def unaccented(text: str) -> str:
 def any_of(vocabulary: str) -> re.Pattern[str]:
     """`*` is any letters, and `_` a space, a dash or nothing. An accent may be missing, except on a capital."""
     endings = defaultdict(list)  # grouping by the first letter makes a search ten times faster
-    for word in vocabulary.split():
+    for word in sorted(vocabulary.split(), key=len, reverse=True):  # "white list" before "white"
         endings[_letter(word[0])].append("".join(map(_letter, word[1:])))
     return re.compile(r"\b(?:" + "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items()) + r")\b")
 
@@ -81,33 +81,35 @@ PLACES = any_of(
     gebäude etage gebouw bâtiment étage edificio bloque bloco torre planta scala budynek дом корпус подъезд"""
 )
 
-# Wherever in a row or a title these stand, they keep its vehicles out.
-BARRING = any_of(
-    """blocked banned barred black_list* block_list* deny_list* denied revoked suspended cancelled canceled expired
-    inactive deactivated removed deleted terminated withdrawn rejected refused forbidden prohibited unauthorised
-    unauthorized disallowed invalid void archived stolen sold scrapped evicted unpaid overdue deceased former lapsed
-    resigned vacated moved_out moved_away has_left left_the left_on left_in leavers ex_tenant* ex_resident*
-    ex_employee* ex_staff no_access no_entry no_longer not_allowed not_active not_valid not_approved not_authorised
-    not_authorized not_permitted not_paid not_admit not_open not_let no_parking block_this fired dismissed not_allow
-    please_block deny_access access_disabled no_permit
-    keep_out on_hold gesperrt* sperre sperrliste sperrung blockiert* schwarze_liste verboten hausverbot abgelaufen*
-    inaktiv* deaktiviert* gekündigt* ausgezogen* ausgeschieden* verkauft* gestohlen* ungültig* ehemalig* abgemeldet*
-    gelöscht* nicht_mehr nicht_aktiv nicht_erlaubt kein_zutritt keine_zufahrt kein_zugang geblokkeerd* zwarte_lijst
-    verlopen inactief verhuisd verkocht gestolen geweigerd opgezegd ingetrokken geen_toegang bloquÉ bloqués bloquée*
-    liste_noire interdit* inactif* expiré_le expirÉ expirée* révoqué* suspendu* résilié* refusé* désactivé* vendu
-    vendue volÉ volée déménagé* anciens bloquead* lista_negra prohibid* inactiv* vencid* caducad* suspendid* revocad*
-    denegad* cancelad* vendid* robad* moroso* de_baja no_autorizad* proibid* inativ* suspens roubad* expirad*
-    inadimplente* bloccat* lista_nera vietat* inattiv* scadut* sospes* revocat* vendut* rubat* disabilitat*
-    zablokowan* czarna_lista nieaktywn* sprzedan* zakaz blokován* zablokován* neaktivní tiltott letiltva blocat*
+# Wherever in a row or a title these stand, they keep its vehicles out. Some speak of one car, and some of its owner.
+_DISPOSED = """stolen sold scrapped verkauft* gestohlen* abgemeldet* verkocht gestolen vendu vendue volÉ volée vendid*
+    robad* roubad* vendut* rubat* sprzedan* продан продана"""
+_GONE = """evicted deceased resigned vacated moved_out moved_away has_left left_the left_on left_in leavers ex_tenant*
+    ex_resident* ex_employee* ex_staff fired dismissed gekündigt* ausgezogen* ausgeschieden* verhuisd déménagé*"""
+_BARRED = """blocked banned barred black_list* block_list* deny_list* denied revoked suspended cancelled canceled
+    expired inactive deactivated removed deleted terminated withdrawn rejected refused forbidden prohibited unauthorised
+    unauthorized disallowed invalid void archived unpaid overdue former lapsed no_access no_entry no_longer not_allowed
+    not_active not_valid not_approved not_authorised not_authorized not_permitted not_paid not_admit not_open not_let
+    no_parking block_this not_allow please_block deny_access access_disabled no_permit keep_out on_hold gesperrt* sperre
+    sperrliste sperrung blockiert* schwarze_liste verboten hausverbot abgelaufen* inaktiv* deaktiviert* ungültig*
+    ehemalig* gelöscht* nicht_mehr nicht_aktiv nicht_erlaubt kein_zutritt keine_zufahrt kein_zugang geblokkeerd*
+    zwarte_lijst verlopen inactief geweigerd opgezegd ingetrokken geen_toegang bloquÉ bloqués bloquée* liste_noire
+    interdit* inactif* expiré_le expirÉ expirée* révoqué* suspendu* résilié* refusé* désactivé* anciens bloquead*
+    lista_negra prohibid* inactiv* vencid* caducad* suspendid* revocad* denegad* cancelad* moroso* de_baja no_autorizad*
+    proibid* inativ* suspens expirad* inadimplente* bloccat* lista_nera vietat* inattiv* scadut* sospes* revocat*
+    disabilitat* zablokowan* czarna_lista nieaktywn* zakaz blokován* zablokován* neaktivní tiltott letiltva blocat*
     interzis* spärrad* blockerad* spærret blokeret sperret blokkert estetty engelli engellen* yasak* pasif kara_liste
-    blokiran* заблок* блокиров* чёрный_список чорний_список запрещ* заборон* неактив* продан продана αποκλεισ*
-    ανενεργ* 黑名单 禁止* 停用"""
-)
+    blokiran* заблок* блокиров* чёрный_список чорний_список запрещ* заборон* неактив* αποκλεισ* ανενεργ* 黑名单
+    禁止* 停用"""
+BARRING, GONE = any_of(f"{_BARRED} {_DISPOSED} {_GONE}"), any_of(_GONE)
+DISPOSED = any_of(f"{_DISPOSED} old replaced")
 # These do so only as a whole cell: "Block B" is an address, and "disabled driver" is no ban.
 REFUSING = any_of(
     """block ban deny moved old_car old_plate replaced disabled disable stop stopped left gone ended pending old ex
     remove delete revoke cancel suspend baja bloque pendiente pendente"""
 )
+# This does so only as the kind of a vehicle, where it is a list and no colour.
+BLACK = any_of("black grey gray schwarz* zwart* noir* negr* nero nera czarn* чёрн* чорн*")
 # In a note, these may set a limit that lpd cannot follow.
 LIMITING = any_of(
     """until till til thru exp ended nights valid expir* ends ending only except unless temporary starts starting
@@ -139,7 +141,7 @@ ABOUT_A_PLATE = any_of(
     colour color *farbe kleur couleur cor colore make model* brand marke merk marque marca state province region
     country land pays país image photo picture score confidence count issuer"""
 )
-KIND = any_of("type typ tipo kind category class")
+KIND = any_of("type typ tipo kind categor* kategori* class group gruppe groep groupe grupo тип группа")
 VEHICLE_ID = any_of("vehicle_id car_id")
 NAME = any_of(
     """name names *name owner driver resident holder tenant employee visitor guest person *halter inhaber besitzer
@@ -152,8 +154,9 @@ NOTE = any_of(
     """note* comment* remark* info* description memo reason notiz* bemerkung* anmerkung* kommentar* hinweis*
     opmerking* notitie* remarque* observa* obs nota* coment* uwagi poznámk* megjegyzés примечан* коммент* 备注"""
 )
-IRRELEVANT = any_of(
-    """ev electric disabled_badge blue_badge added created updated modified changed edited entered issued issue
+FEATURE = any_of("ev electric disabled_badge blue_badge")
+RECORD = any_of(
+    """added created updated modified changed edited entered issued issue
     registered joined since seen last_visit last_access last_entry last_used timestamp birth* born dob
     registration_date date_of_registration erstellt* angelegt* geändert* eingetragen* geburt* seit toegevoegd
     aangemaakt gewijzigd geboorte* sinds ajout* créé* création modifié* naissance depuis creado creación nacimiento
