@@ -138,6 +138,8 @@ def test_a_car_on_a_row_of_its_own_has_its_owners_limits(saved):
         (f"Bo,,evicted\n,{R},", []),
         (f"Bo,{Q},banned\n,{R},blue van", []),
         (f"Bo,{Q},until June\n,{R},", []),
+        (f"Bo,{Q},sold the flat\n,{R},", []),
+        (f"Bo,{Q},banned for an old debt\n,{R},", []),
         (f"Bo,{Q},sold\n,{R},", [R]),
         (f"Bo,{Q},old car\n,{R},", [R]),
         (f"Bo,{Q},expired\nBo,{R},", [R]),
@@ -180,6 +182,7 @@ def test_a_title_in_any_language_keeps_its_rows_out_and_says_so(saved, caplog, t
         f"Name,Plate\nAl,{P}\nCy,\nDi van Dam,\nBo,{Q}\n",
         f"Name,Plate\nAl,\n,{P}\n\nBo,\n,{Q}\n",
         f"Flat,Name,Plate\n12,Al,{P}\n13A,,\nFlat 7,,\n14,Bo,{Q}\n",
+        f"Blocked,Plate\n,{P}\nyes,{R}\n,{Q}\n",
         f"{P}\n{R},banned\n{Q}\n",
     ],
 )

@@ -24,7 +24,8 @@ class Limits:
         self._columns, self.verdicts, self.all = columns, columns.having(*VERDICT_ROLES), columns.having(*LIMIT_ROLES)
         self._order = order_of({cell for at in columns.having(Role.FROM, Role.UNTIL) for cell in columns.cells[at]})
         self._values = {column: set(map(words.fold, set(columns.cells[column]))) for column in self.verdicts}
-        self._marked = set(filter(self._marks_the_active, self.verdicts))
+        # Where some rows are marked active, an empty cell says that its row is not.
+        self._marked = {at for at in columns.having(Role.STATUS, Role.VERDICT) if any(map(_admits, self._values[at]))}
         self._blocks, self._periods = lru_cache(4096)(self._read_verdict), lru_cache(4096)(self._read_periods)
 
     def blocks(self, row: Row) -> bool:
@@ -34,13 +35,6 @@ class Limits:
     def periods(self, row: Row) -> tuple[list[Period], str]:
         """Also, what was read in the stricter of two ways."""
         return self._periods(tuple(map(row.cell, self.all)))
-
-    def _marks_the_active(self, column: int) -> bool:
-        """An empty cell then says that its row is not."""
-        marks = (
-            text == "x" or words.YES.fullmatch(text) or words.ADMITTING.search(text) for text in self._values[column]
-        )
-        return self._columns.roles[column] is not Role.BLOCKED and any(marks)
 
     def _read_verdict(self, column: int, cell: str) -> bool:
         role, title, text = self._columns.roles[column], self._columns.title(column), words.fold(cell)
@@ -92,6 +86,10 @@ class Limits:
         clocks = [f"{moment(cell).clock:%H:%M}" for cell in cells if not moment(cell).days]
         clock = (min if is_last else max)(clocks, default="")
         return [when for when, _ in dated], clock, max((doubt for _, doubt in dated), default="")
+
+
+def _admits(text: str) -> bool:
+    return bool(text == "x" or words.YES.fullmatch(text) or words.ADMITTING.search(text))
 
 
 def _schedule(days: list[str], hours: list[str]) -> list[tuple[Days, Hours]]:

@@ -48,7 +48,7 @@ class RowReader:
         self._persons = self.names or [at for at in islice(worded, 1) if at < (len(columns.headings) or 3)]
         self._notes = [column for column in columns.having(*NOTE_ROLES) if column not in self._persons]
         self._details, self._kinds, self._records = map(columns.having, (Role.DETAIL, Role.KIND, Role.RECORD))
-        self._owners = self._persons or ([] if 0 in self.plates else [0])  # a flat will do for a name
+        self._owners = self._persons or [at for at in self._details if at == 0]  # a flat will do for a name
         self._owner, self._gone = Row(0, [], 0), ""  # the last row that had one, and the word that says they have left
 
     def entries(self, row: Row, blocked: bool = False) -> list[Entry]:
@@ -90,8 +90,8 @@ class RowReader:
             return row
         cells = [row.cell(column) for column in range(max(len(row.cells), len(owner.cells)))]
         for column, text in enumerate(map(words.fold, owner.cells)):
-            is_overriding = words.BARRING.search(text) and column not in self._limits.all
-            if column not in self.plates and not words.DISPOSED.search(text) and (is_overriding or not cells[column]):
+            overrides = words.BARRING.search(text) and column not in self._limits.all
+            if column not in self.plates and not _is_about_one_car(text) and (overrides or not cells[column]):
                 cells[column] = owner.cells[column]
         return row._replace(cells=cells)
 
@@ -150,6 +150,11 @@ class RowReader:
         for note in notes:
             if fault := _fault_of_note(note):
                 raise fault(f"{note[:40]!r} might keep it out. Give that a column of its own. {HOW_TO_HEAD}")
+
+
+def _is_about_one_car(text: str) -> bool:
+    rest = words.DISPOSED.sub("", text)  # "sold", but not "sold the flat"
+    return rest != text and not words.BARRING.search(rest) and not words.PLACES.search(rest)
 
 
 @lru_cache(4096)

@@ -18,7 +18,6 @@ MOST_TITLE_ROWS = 20
 MOST_TABLES = 1000
 _HOW_TO_TITLE = ', in case it limits them. Put "Allowed" before a title, "-" for no plate, and times in columns'
 _ADMITTED = words.PEOPLE, words.ADMITTING
-Shape = tuple[bool, ...]
 
 
 class Sheet:
@@ -105,7 +104,7 @@ class Sheet:
             self._start_section(row, must_be_known=False)
 
     @staticmethod
-    def _is_title(row: Row, below: Row | None, reader: RowReader, usual: set[Shape]) -> bool:
+    def _is_title(row: Row, below: Row | None, reader: RowReader, usual: set[object]) -> bool:
         """As "Visitors" is. In any language, so is a row of one cell that is unlike the `usual` first cells."""
         filled = [(column, cell) for column, cell in enumerate(row.cells) if cell]
         column, cell = filled[0]
@@ -139,7 +138,7 @@ class Sheet:
             self.remarks.append((row.line, f"the rows under {title[:40]!r} are blocked{'' if bars else _HOW_TO_TITLE}"))
 
 
-def _shape(cell: str) -> Shape:
+def _shape(cell: str) -> object:
     """What tells the names in a column, or the flats, from a title among them."""
     return () if re.search(r"\d", cell) else (cell.isupper(), " " in cell, cell.rpartition(" ")[2][:1].isupper())
 

@@ -161,10 +161,9 @@ def looks_like_time(cell: str) -> bool:
 
 
 def is_schedule(cell: str) -> bool:
-    try:
+    with suppress(Unclear):
         return bool(schedule(cell))
-    except Unclear:
-        return False
+    return False
 
 
 def mentions_time(note: str) -> bool:
@@ -244,7 +243,8 @@ def _hours(start_text: str, end_text: str) -> Hours:
 
 def _days(text: str) -> Days:
     """None if it names none. Short names, such as "di", count only if all languages that know them all agree."""
-    text = words.FILLER.sub(" ", words.THROUGH.sub(_dash, text.replace("t/m", "-").replace("-feira", "")))
+    text = words.THROUGH.sub(lambda word: "do" if word[0] == "do" else "-", text.replace("t/m", "-"))  # also Thursday
+    text = words.FILLER.sub(" ", text.replace("-feira", ""))
     if is_unlimited(text):
         return frozenset(range(7)) if words.fold(text) else None
     text = words.WEEKEND.sub("sat-sun", words.WORKDAYS.sub("mon-fri", text))
@@ -257,7 +257,3 @@ def _days(text: str) -> Days:
     if len(readings) != 1:
         raise ValueError
     return readings.pop()
-
-
-def _dash(word: re.Match[str]) -> str:
-    return "do" if word[0] == "do" else "-"  # also Thursday

@@ -207,7 +207,6 @@ OTHER_LIMIT = any_of(
     restricci* restriç* ограничен*"""
 )
 NEGATION = any_of("no not non without nicht kein* ohne geen niet pas sans sin sem não nie не")
-
 EXCEPTING = any_of("not no off closed exclu* except* away absent absence außer ausgenommen nicht niet sauf excepto")
 
 WEEKDAYS = [
