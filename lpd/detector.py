@@ -11,7 +11,7 @@ from ._native import check, ffi, lib
 from .errors import OptionError
 from .frames import image_view
 from .model import DEFAULT_MODEL, READER, ModelSource, load_model, name_of, read_model
-from .plates import Plate, copy_plates
+from .plates import Plate, copy_plates, whole_picture
 from .reading import Reader, checked_list
 from .zones import Zone, zone_tuple
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
     from ._io.picture_file import PictureFile
     from .listing import Allowed
+
+_LEAST_FRAME_HEIGHT = 240
 
 
 class Detector:
@@ -112,9 +114,18 @@ class Detector:
 
     def _read(self, reader: Reader, image: Any, found: list[Plate]) -> list[Plate]:
         plates = reader.read(image, found, self._allow)
+        if not any(plate.text for plate in plates) and self._may_be_a_plate(image):
+            (whole,) = reader.read(image, [whole_picture(image)], self._allow)
+            if whole.text and whole.text_score >= self.threshold:
+                return [whole]
         if self._allow is None:
             return plates
         return [plate for plate in plates if plate.score >= self.threshold or getattr(plate, "entry", None)]
+
+    def _may_be_a_plate(self, image: Any) -> bool:
+        """A plate cut out inside its rim is mere lettering to the search. No camera's frame has its shape."""
+        confined = self._zones or self._numbers["min_size"] or self._numbers["max_size"]
+        return not confined and image.height < max(_LEAST_FRAME_HEIGHT, image.width / 2)
 
     def _locate(self, image: Any) -> list[Plate]:
         try:

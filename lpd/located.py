@@ -7,12 +7,11 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ._native import ffi, lib
 from .crops import corners_of
 from .detector import Detector
 from .frames import image_view
 from .model import READER, ModelSource
-from .plates import Plate, copy_plates
+from .plates import Plate, plate_at, whole_picture
 from .reading import Reader, checked_list
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def read(
     # A loose or slanting crop is read better through the plate's own outline, where that can be found.
     least = _LEAST_SHARE * image.width * image.height
     found = [each for each in _shipped_detector()._locate(image) if each.box[2] * each.box[3] >= least]
-    outlines = [*found[:1], _plate_of((0, 0, image.width, image.height))]
+    outlines = [*found[:1], whole_picture(image)]
     return max(reader.read(image, outlines, allow), key=lambda each: each.text_score)
 
 
@@ -53,5 +52,4 @@ def _plate_of(outline: Any) -> Plate:
     with suppress(TypeError, ValueError):
         x, y, width, height = map(float, outline)
         outline = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
-    plate = lib.lpd_plate_from_corners(corners_of(outline).tolist(), 1)
-    return copy_plates(ffi.addressof(plate), 1)[0]
+    return plate_at(corners_of(outline).tolist())

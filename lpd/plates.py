@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._native import ffi
+from ._native import ffi, lib
 
 if TYPE_CHECKING:
     from .listing import Entry, Listing
@@ -63,6 +64,16 @@ def with_text(plate: Plate, text: Any, listing: Listing | None = None, is_known:
         read.entry, read.standing = listing._owners[text.entry], _STANDINGS[text.standing]
         read.known = (read.entry.name or read.text) if is_known else None
     return read
+
+
+def plate_at(corners: Sequence[Sequence[float]]) -> Plate:
+    plate = lib.lpd_plate_from_corners(corners, 1)
+    return copy_plates(ffi.addressof(plate), 1)[0]
+
+
+def whole_picture(image: Any) -> Plate:
+    """The plate that an `lpd_image` is, if it is only a plate."""
+    return plate_at([(0, 0), (image.width, 0), (image.width, image.height), (0, image.height)])
 
 
 def copy_plates(plates: Any, count: int) -> list[Plate]:

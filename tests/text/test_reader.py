@@ -143,10 +143,24 @@ def test_narrow_neighbours_do_not_merge(reading, text):
 
 @pytest.mark.parametrize("margin", [-1, 0, 3, 10, 20])
 @pytest.mark.parametrize(("style", "text"), [(one_row("AB 123 CE"), "AB123CE"), (TWO_ROWS, "KT472953")])
-def test_a_picture_that_is_only_a_plate_is_read(style, text, margin):
+def test_a_picture_that_is_only_a_plate_is_read(reading, style, text, margin):
     picture, corners = car(style)
     (left, top), (right, bottom) = corners[[0, 2]].round().astype(int) + np.array([[-margin], [margin]])
     assert lpd.read(picture[top:bottom, left:right]).text == text
+    assert [plate.text for plate in reading.detect(picture[top:bottom, left:right])] == [text]
+
+
+def test_a_plate_cut_out_inside_its_rim_is_read_though_not_found(detector, reading):
+    picture, corners = car(one_row("XK 447 TZ"))
+    (left, top), (right, bottom) = corners[[0, 2]].round().astype(int) + np.array([[3], [-3]])
+    inside = picture[top:bottom, left:right]
+    assert not detector.detect(inside)
+    assert [(plate.text, plate.box) for plate in reading.detect(inside)] == [("XK447TZ", (0, 0, *inside.shape[1::-1]))]
+
+
+def test_a_small_picture_without_a_plate_is_not_one(reading):
+    picture, _ = car(one_row("AB 123 CE"))
+    assert [reading.detect(picture[top : top + 50, :160]) for top in range(0, 150, 30)] == [[]] * 5
 
 
 def test_a_located_plate_is_read_from_a_plate_its_corners_or_its_box(detector):
