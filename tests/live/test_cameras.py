@@ -1,15 +1,22 @@
 """RTSP cameras, through mediamtx; and pipes, devices and systemd."""
 
+import base64
+import hashlib
 import json
 import os
 import shlex
 import signal
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
+from contextlib import closing, suppress
 from datetime import datetime
+from http.client import parse_headers
 from pathlib import Path
+from urllib.request import parse_http_list, parse_keqv_list
 
 import av
 import clips
@@ -189,6 +196,60 @@ def test_an_rtsps_camera_s_certificate_is_checked(camera, certificates, monkeypa
 def test_an_rtsps_camera_may_have_a_home_made_authority(start, tmp_path, waiting, certificates):
     url = Camera(start, tmp_path, waiting[640], certificates["signed"]).secure_url
     assert [first_link(url, ca=certificates[name][0]).cause for name in ("authority", "signed")] == [None, None]
+
+
+def digest_front(camera, algorithms, logins):
+    """mediamtx's own Digest has only MD5. This asks for the others, and logs in to it for whoever answers rightly."""
+    offers = "".join(f'WWW-Authenticate: Digest realm="a", nonce="b", algorithm={name}\r\n' for name in algorithms)
+    basic = base64.b64encode(f"gate:{PASSWORD}".encode()).decode()
+
+    def is_right(method, login):
+        given = parse_keqv_list(parse_http_list(login.removeprefix("Digest ")))
+
+        def digest(*parts):
+            return hashlib.new(given["algorithm"].replace("-", ""), ":".join(parts).encode()).hexdigest()
+
+        right = given["response"] == digest(digest("gate", "a", PASSWORD), "b", digest(method, given["uri"]))
+        logins.add((given["algorithm"], right))
+        return right
+
+    class Front(socketserver.StreamRequestHandler):
+        def pass_back(self, behind):
+            with suppress(OSError, ValueError):
+                while data := behind.recv(65536):
+                    self.wfile.write(data)
+
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", camera.port)) as behind:
+                threading.Thread(target=self.pass_back, args=(behind,), daemon=True).start()
+                while first := self.rfile.read(1):
+                    if first == b"$":  # a receiver's report
+                        self.rfile.read(int.from_bytes(self.rfile.read(3)[1:], "big"))
+                        continue
+                    request, headers = (first + self.rfile.readline()).decode(), dict(parse_headers(self.rfile))
+                    if "Authorization" in headers and is_right(request.split()[0], headers["Authorization"]):
+                        headers["Authorization"] = f"Basic {basic}"
+                        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+                        behind.sendall(f"{request}{lines}\r\n".encode())
+                    else:
+                        refusal = f"RTSP/1.0 401 Unauthorized\r\nCSeq: {headers['CSeq']}\r\n{offers}\r\n"
+                        self.wfile.write(refusal.encode())
+
+    return socketserver.ThreadingTCPServer(("127.0.0.1", 0), Front)
+
+
+@pytest.mark.parametrize("algorithms", [["SHA-256"], ["MD5", "SHA-256"], ["SHA-256", "MD5"]], ids=" ".join)
+def test_digest_logs_in_over_rtsp(request, algorithms):
+    if algorithms[-1] != "MD5" and int(av.__version__.partition(".")[0]) < 19:
+        pytest.skip("SHA-256 needs PyAV 19")
+    logins = set()
+    with digest_front(request.getfixturevalue("camera"), algorithms, logins) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        url, deadline = f"rtsp://gate:{PASSWORD}@127.0.0.1:{server.server_address[1]}/lane", time.monotonic() + 60
+        with closing(watch(url, stop=lambda: time.monotonic() > deadline)) as events:
+            has_entered = any(event.kind == "enter" for event in events)
+        server.shutdown()
+    assert has_entered and logins in [{(name, True)} for name in algorithms]
 
 
 def test_the_unit_s_command_keeps_the_password_out_of_its_arguments(start, camera, tmp_path):
