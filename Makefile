@@ -107,9 +107,8 @@ $(VARIANTS): variant-%:
 check-cross: cross $(VARIANTS) lib programs $(SIMDE_PROGRAMS) $(VENV)/lpd.done $(VENV)/test.done
 	LPD_BUILD=$(BUILD) $(BIN)/python -m pytest tests/cross
 
-bench: lib $(VENV)/lpd.done
+bench: $(VENV)/lpd.done
 	$(BIN)/python tests/bench/speed.py
-	$(BIN)/python tests/bench/features.py
 	$(BIN)/python tests/bench/python_costs.py
 
 figures: $(VENV)/lpd.done $(VENV)/train.done

@@ -1,19 +1,17 @@
 """Every figure in docs/columns.md.
 
-LPD_DATA=FOLDER [LPD_YARDSTICK=FOLDER] python tests/bench/columns_figures.py [SECTION ...]
+LPD_DATA=FOLDER python tests/bench/columns_figures.py [SECTION ...]
 
-The sections are candidates, pictures, speed, worst and additions. The last trains six small models, in minutes.
+The sections are candidates, pictures and additions. The last trains six small models, in minutes.
 """
 
 import os
 import sys
 import tempfile
-import time
 from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
 from recall import recall_at
 from sections import run_sections
 
@@ -81,36 +79,6 @@ def pictures():
         scores(f"{folder.parent.name}/{folder.name}", *evaluate_each(detectors[:1], read_folder(folder)))
 
 
-def speed():
-    if not os.environ.get("LPD_YARDSTICK"):
-        print("Speed beside hyperlpr3-320: skipped, since LPD_YARDSTICK is not set")
-        return
-    sys.path.insert(0, os.environ["LPD_YARDSTICK"])
-    import measure
-
-    row("CPU ms", "columns", "hyperlpr3", "ratio")
-    for size in (640, 480), (1280, 720), (1920, 1080):
-        ours, theirs = measure.speed(["lpd:columns", "hyperlpr3-320"], size, DATA / "test/openalpr-us").values()
-        row("{}x{}".format(*size), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}")
-
-
-def worst():
-    page = Image.new("L", (640, 480), 255)
-    for y in range(0, 480, 11):
-        ImageDraw.Draw(page).text((0, y), "HB1048 ILT7 " * 12, 0)
-    fence = np.tile(np.uint8([[0, 0, 0, 255, 255, 255] * 2 + [0] * 4] * 10 + [[0] * 16] * 2), (40, 40))
-    noise = np.random.default_rng(0).integers(0, 256, (480, 640), np.uint8)
-    row("Hard scenes, 640x480", "CPU ms")
-    detector = lpd.Detector("columns")
-    for name, pixels in ("a page of text", np.asarray(page)), ("rows of fences", fence), ("noise", noise):
-        spent = []
-        for _ in range(5):
-            start = time.process_time()
-            detector.detect(pixels)
-            spent.append(time.process_time() - start)
-        row(name, f"{1000 * min(spent):.1f}")
-
-
 def additions():
     printed = Pairing(top_pixels=5, top_share=0, height_share=10)
     variants = {
@@ -136,4 +104,4 @@ def additions():
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, candidates, pictures, speed, worst, additions)
+    run_sections(__doc__, candidates, pictures, additions)

@@ -58,7 +58,7 @@ def cost(scene, clip):
         ("ffmpeg", "-threads", 1, "-i", clip, "-f", "null", "-"),
         *((*GATE, clip, *o) for o in options.values()),
     ]
-    bare, *gates = np.median([[cpu_seconds(*command) for command in commands] for _ in range(3)], 0)
+    bare, *gates = np.min([[cpu_seconds(*command) for command in commands] for _ in range(2)], 0)
     for name, gate in zip(options, gates):
         print(f"{scene}, {name}: {1000 * gate / SECONDS / RATE:.2f} ms a frame, {gate / bare:.2f} times decoding")
 

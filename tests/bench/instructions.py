@@ -19,7 +19,7 @@ PROCESSORS = [
     ("cortex-a53", "aarch64-linux-gnu", "aarch64-linux-gnu"),
     ("cortex-a76", "aarch64-linux-gnu", "aarch64-linux-gnu"),
     ("cortex-a7", "arm-linux-gnueabihf", "arm-linux-gnueabihf"),
-    ("cortex-a7", "arm-linux-gnueabi", "armv6-gcc"),
+    ("arm1176", "arm-linux-gnueabi", "armv6-gcc"),
 ]
 
 

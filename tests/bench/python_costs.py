@@ -44,7 +44,7 @@ def medians(calls, rounds, clock):
 
 def time_calls(name, frame):
     # All three calls use lpd.detect's own workspace: where one lies in memory changes the core's time.
-    detector = _kept_detector("cascade", threshold=None, min_size=None, max_size=None, zones=())
+    detector = _kept_detector("cascade", threshold=None, min_size=None, max_size=None, read=False, zones=(), allow=None)
     image, _owner = image_view(frame, "bgr")
     handle, plates, count = detector._idle[0]
     calls = [
@@ -52,7 +52,7 @@ def time_calls(name, frame):
         partial(detector.detect, frame, "bgr"),
         partial(lpd.detect, frame, "bgr"),
     ]
-    core, kept, plain = (1e6 * seconds for seconds in medians(calls, 3000, time.thread_time))
+    core, kept, plain = (1e6 * seconds for seconds in medians(calls, 500, time.thread_time))
     print(
         f"{name}, {count[0]} plate(s): core {core:.1f} us, Detector.detect {kept - core:+.1f} us, "
         f"lpd.detect {plain - kept:+.1f} us more ({plain / kept - 1:+.1%})"
@@ -67,7 +67,7 @@ def children_time():
 def time_command(picture):
     run = partial(subprocess.run, check=True, capture_output=True, text=True)
     commands = [["-c", "import numpy, PIL.Image"], ["-m", "lpd.detect", picture]]
-    floor, ours = medians([partial(run, [sys.executable, *command]) for command in commands], 21, children_time)
+    floor, ours = medians([partial(run, [sys.executable, *command]) for command in commands], 7, children_time)
     print(f"one picture: {1000 * ours:.0f} ms, {ours / floor:.2f}x importing numpy and Pillow ({1000 * floor:.0f} ms)")
     peak = run([sys.executable, "-c", PEAK_MEMORY, *[picture] * 20]).stderr.split()[1]
     print(f"peak resident memory, 20 pictures: {int(peak) * 1024 / 1e6:.1f} MB")
@@ -76,9 +76,7 @@ def time_command(picture):
 def main():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or its idle threads pad both sides of the ratio
     scene = Image.fromarray(demo_scene(np.random.default_rng(0))[0])
-    time_calls("8x8", np.zeros((8, 8, 3), np.uint8))
-    for size in (640, 480), (1280, 720):
-        time_calls("{}x{}".format(*size), np.asarray(scene.resize(size)))
+    time_calls("1280x720", np.asarray(scene.resize((1280, 720))))
     with tempfile.TemporaryDirectory() as folder:
         scene.resize((1280, 720)).save(Path(folder, "gate.jpg"))
         time_command(Path(folder, "gate.jpg"))

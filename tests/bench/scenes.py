@@ -20,8 +20,15 @@ def _pictures():
     return [Image.fromarray(demo_scene(np.random.default_rng(seed), 1280, 720)[0]) for seed in range(8)]
 
 
+@cache
 def ordinary(size):
     return [np.asarray(picture.resize(size, Image.Resampling.BILINEAR)) for picture in _pictures()]
+
+
+@cache
+def _cars():
+    rng = np.random.default_rng(0)
+    return [Image.fromarray(demo_scene(rng)[0]).crop((130, 140, 550, 455)) for _ in range(16)]
 
 
 def hard(size):
@@ -38,8 +45,7 @@ def hard(size):
     for top in range(0, height, 17 * scale):
         text = "".join(rng.choice(list("ABCDEFGHKLMNPRSTUVXZ0123456789     "), width // scale // 6))
         ImageDraw.Draw(page).text((0, top), text, 20, ImageFont.load_default(13 * scale))
-    cars = [Image.fromarray(demo_scene(rng)[0]).crop((130, 140, 550, 455)) for _ in range(16)]
-    cars = np.array([car.resize((width // 4, height // 4), Image.Resampling.LANCZOS) for car in cars])
+    cars = np.array([car.resize((width // 4, height // 4), Image.Resampling.LANCZOS) for car in _cars()])
     greys = {
         "noise": blobs(1),
         "foliage": np.mean([blobs(grain * scale) for grain in (2, 2, 5, 12)], 0) * 2 - 128,

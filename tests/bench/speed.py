@@ -1,32 +1,37 @@
-"""CPU time for each stage, model, pixel format, instruction set, interface and hard scene.
+"""The first table of docs/performance.md: CPU time and memory for each stage, option, interface and hard scene.
 
 python tests/bench/speed.py [SECTION ...]
+
+The sections are searches, stages, hard_scenes, options, command and memory.
 """
 
+import ctypes
+import itertools
 import os
-import resource
-import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import scenes
 from PIL import Image
+from sections import run_sections
 
 import lpd
 from lpd._native import ffi, lib
-from lpd.frames import FORMATS, image_view
-from lpd.model import SHIPPED_MODELS, load_model, read_model
+from lpd.frames import image_view
+from lpd.model import load_model, read_model
 from lpd.train.records import KERNELS
 
-SIZES = (320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)
+SIZES = (640, 480), (1280, 720), (1920, 1080), (3840, 2160)
 
 
-def milliseconds(call, frames, rounds=5, prepare=lambda frame: frame):
+def milliseconds(call, frames, rounds=3, prepare=lambda frame: frame):
     """The median over frames of each one's best round. A frame is copied first, as fresh as from a decoder."""
     spent = np.empty((rounds, len(frames)))
     for (turn, index), _ in np.ndenumerate(spent):
@@ -37,36 +42,28 @@ def milliseconds(call, frames, rounds=5, prepare=lambda frame: frame):
     return 1000 * float(np.median(spent.min(0)))
 
 
-def row(name, values, digits=2):
-    cells = (f"{value:>11}" if isinstance(value, str) else f"{value:11.{digits}f}" for value in values)
-    print(f"{name:32}{''.join(cells)}", flush=True)
+def row(name, values):
+    cells = (f"{value:.{0 if value >= 9.95 else 1 if value >= 0.995 else 2}f}" for value in values)
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def heading(name, sizes=SIZES):
-    print()
-    row(name, ["{}x{}".format(*size) for size in sizes])
+def ordinary_row(name, call, rounds=3, format="rgb"):
+    frames = ([scenes.as_format(frame, format) for frame in scenes.ordinary(size)] for size in SIZES)
+    row(name, [milliseconds(call, some, rounds) for some in frames])
 
 
-def models():
-    heading("ms, RGB, by model")
-    for name in SHIPPED_MODELS:
-        row(name, [milliseconds(lpd.Detector(name).detect, scenes.ordinary(size), 3) for size in SIZES])
-
-
-def formats():
-    heading("ms, by format")
-    for name in FORMATS:
-        frames = ([scenes.as_format(frame, name) for frame in scenes.ordinary(size)] for size in SIZES)
-        row(name, [milliseconds(partial(lpd.Detector().detect, format=name), some, 3) for some in frames])
-
-
-def instruction_sets():
-    heading("ms, RGB, by instruction set", SIZES[:4])
-    for index in range(8):
-        if name := lib.lpd_isa_name(index):
-            with mock.patch.dict(os.environ, LPD_ISA=ffi.string(name).decode()):
+def searches():
+    ordinary_row("An RGB frame", lpd.Detector().detect)
+    for format in "gray", "i420", "rgba":
+        ordinary_row(f"`{format}`", partial(lpd.Detector().detect, format=format), format=format)
+    for isa in map(ffi.string, itertools.takewhile(bool, map(lib.lpd_isa_name, itertools.count(1)))):
+        if isa != b"scalar":
+            with mock.patch.dict(os.environ, LPD_ISA=isa.decode()):
                 detector = lpd.Detector()
-            row(detector.isa, [milliseconds(detector.detect, scenes.ordinary(size), 2) for size in SIZES[:4]])
+            ordinary_row(f"`LPD_ISA={detector.isa}`", detector.detect, 2)
+    ordinary_row("`min_size=16`", lpd.Detector(min_size=16).detect, 2)
+    for model in "columns", "texture":
+        ordinary_row(f"The model `{model}`", lpd.Detector(model).detect, 2)
 
 
 def time_stages(frames, cascade):
@@ -89,23 +86,15 @@ def time_stages(frames, cascade):
     read = milliseconds(lambda frame: frame.reshape(-1).view(np.uint64).max(), frames)
     shrink, search = milliseconds(build, frames), milliseconds(scan, frames, prepare=build)
     cells, whole = milliseconds(channels, frames, prepare=build), milliseconds(lpd.Detector().detect, frames)
-    return shrink, cells, search - cells, whole - search - shrink, whole, read
+    return shrink, cells, search - cells, whole - search - shrink, read
 
 
 def stages():
-    heading("ms, RGB, by stage")
     model = load_model(read_model("cascade"))
     cascade = ffi.cast("lpd_cascade *", model.body)
-    names = (
-        "luma and pyramid",
-        "channels",
-        "ferns and peaks",
-        "refiners and Python",
-        "whole",
-        "(reading the frame once)",
-    )
+    names = "Luma and pyramid", "Channels", "Ferns and peaks", "The networks, and Python", "Only reading each byte once"
     for name, values in zip(names, zip(*(time_stages(scenes.ordinary(size), cascade) for size in SIZES))):
-        row(name, values, 3)
+        row(name, values)
     for name in "scout", "judge":
         refiner = ffi.addressof(cascade, name)
         look = partial(lib.lpd_refine, refiner, KERNELS, ffi.new("lpd_pose *"))
@@ -116,58 +105,69 @@ def stages():
         print(f"{name}: {1000 * each:.1f} us for {products / 1e6:.2f} M multiply-adds, {products / each / 1e6:.0f} G/s")
 
 
-def interfaces():
-    heading("ms, RGB, by interface")
-    workspace = lpd.Detector()._new_workspace()
+def hard_scenes():
+    drawn = [scenes.hard(size) for size in SIZES]
 
-    def core(view):
-        lib.lpd_detect(workspace[0], view[0], *workspace[1:])
+    def slowest(model, *names):
+        detect = lpd.Detector(model).detect
+        return [max(milliseconds(detect, [frames[name]]) for name in names) for frames in drawn]
 
-    def follow(frames):
-        """Each frame is a new scene, which is the tracker's worst case."""
-        tracker, clock = lpd.Tracker(), iter(range(10**6))
-        return milliseconds(lambda frame: tracker.update(frame, next(clock) / 25), frames)
+    row("Noise, foliage or a fence", slowest("cascade", "noise", "foliage", "fence"))
+    row("A page of text", slowest("cascade", "page of text"))
+    row("A car park of 16 plates", slowest("cascade", "car park of 16"))
+    row("The worst of those for `columns`", slowest("columns", *drawn[0]))
 
-    for name, measure in {
-        "C": partial(milliseconds, core, prepare=image_view),
-        "Detector.detect": partial(milliseconds, lpd.Detector().detect),
-        "lpd.detect": partial(milliseconds, lpd.detect),
-        "Tracker, all pixels changing": follow,
-        "command, for a JPEG": command_on_pictures,
-    }.items():
-        row(name, [measure(scenes.ordinary(size)) for size in SIZES])
+
+def tracked(frames):
+    tracker, clock = lpd.Tracker(), itertools.count()
+    return milliseconds(lambda frame: tracker.update(frame, next(clock) / 25), frames)
+
+
+def idle_lane(size):
+    """One scene with a sensor's noise."""
+    rng, still = np.random.default_rng(0), scenes.as_format(scenes.ordinary(size)[0], "gray")
+    return [(still + 3 * rng.standard_normal(still.shape, np.float32)).clip(0, 255).astype(np.uint8) for _ in range(7)]
+
+
+def options():
+    ordinary_row("A search with `read=True`", lpd.Detector(read=True).detect)
+    frames = ([frame for frame in scenes.ordinary(size) if lpd.detect(frame)] for size in SIZES)
+    crop, find = lambda pair: lpd.crop(*pair), lambda frame: (frame, lpd.detect(frame)[0])
+    row("`lpd.crop` of a plate", [milliseconds(crop, some, 2, find) for some in frames])
+    row("A `Tracker` on a still, noisy, grey scene", [tracked(idle_lane(size)) for size in SIZES])
+    row("A `Tracker` with a new RGB scene in every frame", [tracked(scenes.ordinary(size)) for size in SIZES])
 
 
 def command_milliseconds(*arguments):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-m", "lpd.detect", *arguments], check=True, capture_output=True)
-    return 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), mock.patch.object(sys, "argv", ["", *arguments]):
+        start = time.process_time()
+        assert import_module("lpd.detect.__main__").main() == 0
+        return 1000 * (time.process_time() - start)
 
 
-def command_on_pictures(frames, options=(), repeats=None):
-    """Without the start-up, which python_costs.py times."""
+def on_jpegs(paths, arguments, rounds):
+    """The mean for a file, without loading the models."""
+    whole, loading = (
+        min(command_milliseconds(*inputs, *arguments) for _ in range(rounds)) for inputs in (paths, ["--version"])
+    )
+    return (whole - loading) / len(paths)
+
+
+def command():
     with tempfile.TemporaryDirectory() as folder:
-        for index, frame in enumerate(frames):
-            Image.fromarray(frame).save(Path(folder, f"{index}.jpg"), quality=85)
-        repeats = repeats or max(2, 10**7 // frames[0].size)
-        many, few = (command_milliseconds(*[folder] * count, *options) for count in (1 + repeats, 1))
-        return (many - few) / repeats / len(frames)
-
-
-def hard_scenes():
-    heading("rendered, times the median frame", SIZES[1:4])
-    detect, ratios = lpd.Detector().detect, {}
-    for size in SIZES[1:4]:
-        usual = milliseconds(detect, scenes.ordinary(size))
-        for name, frame in scenes.hard(size).items():
-            ratios.setdefault(name, []).append(milliseconds(detect, [frame], 15) / usual)
-    for name, values in ratios.items():
-        row(name, values, 1)
+        files = {size: [] for size in SIZES}
+        for size, paths in files.items():
+            for index, frame in enumerate(scenes.ordinary(size)):
+                paths.append(str(Path(folder, f"{size[0]}-{index}.jpg")))
+                Image.fromarray(frame).save(paths[-1], quality=85)
+        for arguments in (), ("--read",), ("--crops", folder), ("--draw", folder):
+            name = f"With `{arguments[0]}`" if arguments else "A JPEG file"
+            row(name, [on_jpegs(paths, arguments, 3 if size[0] < 2000 else 1) for size, paths in files.items()])
+        for option in "--aim", "--explain":
+            row(f"With `{option}`", [on_jpegs(paths[:1], (option, folder), 1) for paths in files.values()])
 
 
 def memory():
-    import ctypes
-
     class Heap(ctypes.Structure):
         _fields_ = [(f"field{index}", ctypes.c_size_t) for index in range(10)]
 
@@ -180,12 +180,9 @@ def memory():
         after = heap()
         return (after.field4 + after.field7 - before.field4 - before.field7) / 1e6  # mapped, and in use on the heap
 
-    heading("MB")
-    row("model and workspace", [workspace(scenes.ordinary(size)[0]) for size in SIZES])
+    row("**A detector's memory**, in MB", [workspace(scenes.ordinary(size)[0]) for size in SIZES])
 
 
 if __name__ == "__main__":
     print(f"Frames: {scenes.SOURCE}. Instruction set: {lpd.Detector().isa}.")
-    for section in stages, models, formats, instruction_sets, hard_scenes, memory, interfaces:
-        if section.__name__ in sys.argv or len(sys.argv) == 1:
-            section()
+    run_sections(__doc__, searches, stages, hard_scenes, options, command, memory)

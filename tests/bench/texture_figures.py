@@ -1,8 +1,8 @@
 """Every figure in docs/texture.md.
 
-LPD_DATA=FOLDER [LPD_YARDSTICK=FOLDER] python tests/bench/texture_figures.py [SECTION ...]
+LPD_DATA=FOLDER python tests/bench/texture_figures.py [SECTION ...]
 
-The sections are shipped, sizes, speed, worst and green. The last renders scenes and trains three models, in about eight
+The sections are shipped, sizes, worst and green. The last renders scenes and trains three models, in about eight
 minutes. It keeps them in build/texture-green, or in the folder that LPD_GREEN names, and uses them again.
 """
 
@@ -62,28 +62,6 @@ def sizes():
     print("R@0.5 by plate size:", ", ".join(f"{size} px {100 * t.recall():.0f}" for size, t in tallies.items()))
 
 
-def speed():
-    if not os.environ.get("LPD_YARDSTICK"):
-        print("Speed beside hyperlpr3-320: skipped, since LPD_YARDSTICK is not set")
-        return
-    sys.path.insert(0, os.environ["LPD_YARDSTICK"])
-    import detectors
-    import measure
-
-    names = "lpd:texture", "hyperlpr3-320"
-    for size in (640, 480), (1280, 720), (1920, 1080):
-        ours, theirs = measure.speed(names, size, DATA / "test/openalpr-us").values()
-        print(f"{size[0]}x{size[1]}, test/openalpr-us: {ours:.2f} ms, hyperlpr3-320 {theirs:.2f} ms")
-
-    # Those pictures have no blue plate, so they flatter a method that works hardest on the plate.
-    images = [Image.fromarray(read_picture(picture.path)) for picture in read_folder(CHINA)[::3]]
-    frames = [np.array(image.resize((640, 1031)).crop((0, 180, 640, 660)))[..., ::-1].copy() for image in images]
-    spent = [[1000 * timed(detect, frame)[1] for frame in frames] for detect in map(detectors.load, names)]
-    for name, average in ("median", np.median), ("mean", np.mean):
-        ours, theirs = average(spent, 1)
-        print(f"640x480, val/china-ccpd enlarged, {name}: {ours:.2f} ms, hyperlpr3-320 {theirs:.2f} ms")
-
-
 def worst():
     picture = read_folder(CHINA)[0]
     x, y, width, height = map(round, picture.labels[0].box)
@@ -110,4 +88,4 @@ def green():
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, shipped, sizes, speed, worst, green)
+    run_sections(__doc__, shipped, sizes, worst, green)
