@@ -35,7 +35,7 @@ STAGES = {
     "ml/haar.h": "lpd_ferns_read",
     "ml/svm.h": "lpd_svm_read lpd_svm_score",
     "cascade/cascade.h": "lpd_cascade_pyramid",
-    "cascade/channels.h": "lpd_channels_seek lpd_channels_start lpd_channels_window lpd_window_centre lpd_windows_down",
+    "cascade/channels.h": "lpd_channels_start lpd_channels_window lpd_window_centre",
     "cascade/proposals.h": "lpd_crop_proposal lpd_proposals_next lpd_proposals_release lpd_proposals_scan",
     "cascade/refiner.h": "lpd_refine lpd_refiner_read",
     "columns/columns.h": "",

@@ -1,8 +1,8 @@
-"""The first table of docs/performance.md: CPU time and memory for each stage, option, interface and hard scene.
+"""CPU time and memory for each stage, option and hard scene, as rows for docs/performance.md, which shows most.
 
 python tests/bench/speed.py [SECTION ...]
 
-The sections are searches, stages, hard_scenes, options, command and memory.
+The sections are searches, stages, hard_scenes, tracker, command and memory.
 """
 
 import ctypes
@@ -62,8 +62,9 @@ def searches():
                 detector = lpd.Detector()
             ordinary_row(f"`LPD_ISA={detector.isa}`", detector.detect, 2)
     ordinary_row("`min_size=16`", lpd.Detector(min_size=16).detect, 2)
+    ordinary_row("`read=True`", lpd.Detector(read=True).detect)
     for model in "columns", "texture":
-        ordinary_row(f"The model `{model}`", lpd.Detector(model).detect, 2)
+        ordinary_row(f"`{model}`", lpd.Detector(model).detect, 2)
 
 
 def time_stages(frames, cascade):
@@ -77,22 +78,15 @@ def time_stages(frames, cascade):
     def scan(_):
         lib.lpd_proposals_scan(proposals, KERNELS, ffi.addressof(cascade, "ferns"), pyramid)
 
-    def channels(_):
-        for level in pyramid.levels[0 : pyramid.count]:
-            ring, plane = ffi.addressof(proposals, "channels"), ffi.addressof(level, "plane")
-            lib.lpd_channels_start(ring, KERNELS, plane, proposals.edge_threshold)
-            lib.lpd_channels_seek(ring, lib.lpd_windows_down(plane) - 1)
-
     read = milliseconds(lambda frame: frame.reshape(-1).view(np.uint64).max(), frames)
     shrink, search = milliseconds(build, frames), milliseconds(scan, frames, prepare=build)
-    cells, whole = milliseconds(channels, frames, prepare=build), milliseconds(lpd.Detector().detect, frames)
-    return shrink, cells, search - cells, whole - search - shrink, read
+    return shrink, search, milliseconds(lpd.Detector().detect, frames) - search - shrink, read
 
 
 def stages():
     model = load_model(read_model("cascade"))
     cascade = ffi.cast("lpd_cascade *", model.body)
-    names = "Luma and pyramid", "Channels", "Ferns and peaks", "The networks, and Python", "Only reading each byte once"
+    names = "Luma and pyramid", "Channels and ferns", "Networks", "Only reading each byte once"
     for name, values in zip(names, zip(*(time_stages(scenes.ordinary(size), cascade) for size in SIZES))):
         row(name, values)
     for name in "scout", "judge":
@@ -112,15 +106,15 @@ def hard_scenes():
         detect = lpd.Detector(model).detect
         return [max(milliseconds(detect, [frames[name]]) for name in names) for frames in drawn]
 
-    row("Noise, foliage or a fence", slowest("cascade", "noise", "foliage", "fence"))
-    row("A page of text", slowest("cascade", "page of text"))
+    clutter = "noise", "foliage", "fence", "page of text"
+    row("Noise, foliage, a fence or a page of text", slowest("cascade", *clutter))
+    row("The worst of those for `columns`", slowest("columns", *clutter))
     row("A car park of 16 plates", slowest("cascade", "car park of 16"))
-    row("The worst of those for `columns`", slowest("columns", *drawn[0]))
 
 
 def tracked(frames):
-    tracker, clock = lpd.Tracker(), itertools.count()
-    return milliseconds(lambda frame: tracker.update(frame, next(clock) / 25), frames)
+    update, clock = lpd.Tracker().update, itertools.count()
+    return milliseconds(lambda frame: update(frame, next(clock) / 25), frames)
 
 
 def idle_lane(size):
@@ -129,13 +123,9 @@ def idle_lane(size):
     return [(still + 3 * rng.standard_normal(still.shape, np.float32)).clip(0, 255).astype(np.uint8) for _ in range(7)]
 
 
-def options():
-    ordinary_row("A search with `read=True`", lpd.Detector(read=True).detect)
-    frames = ([frame for frame in scenes.ordinary(size) if lpd.detect(frame)] for size in SIZES)
-    crop, find = lambda pair: lpd.crop(*pair), lambda frame: (frame, lpd.detect(frame)[0])
-    row("`lpd.crop` of a plate", [milliseconds(crop, some, 2, find) for some in frames])
-    row("A `Tracker` on a still, noisy, grey scene", [tracked(idle_lane(size)) for size in SIZES])
-    row("A `Tracker` with a new RGB scene in every frame", [tracked(scenes.ordinary(size)) for size in SIZES])
+def tracker():
+    row("A still, noisy, grey scene", [tracked(idle_lane(size)) for size in SIZES])
+    row("A new RGB scene each time", [tracked(scenes.ordinary(size)) for size in SIZES])
 
 
 def command_milliseconds(*arguments):
@@ -161,10 +151,10 @@ def command():
                 paths.append(str(Path(folder, f"{size[0]}-{index}.jpg")))
                 Image.fromarray(frame).save(paths[-1], quality=85)
         for arguments in (), ("--read",), ("--crops", folder), ("--draw", folder):
-            name = f"With `{arguments[0]}`" if arguments else "A JPEG file"
+            name = f"`{arguments[0]}`" if arguments else "A JPEG file"
             row(name, [on_jpegs(paths, arguments, 3 if size[0] < 2000 else 1) for size, paths in files.items()])
         for option in "--aim", "--explain":
-            row(f"With `{option}`", [on_jpegs(paths[:1], (option, folder), 1) for paths in files.values()])
+            row(f"`{option}`", [on_jpegs(paths[:1], (option, folder), 1) for paths in files.values()])
 
 
 def memory():
@@ -185,4 +175,4 @@ def memory():
 
 if __name__ == "__main__":
     print(f"Frames: {scenes.SOURCE}. Instruction set: {lpd.Detector().isa}.")
-    run_sections(__doc__, searches, stages, hard_scenes, options, command, memory)
+    run_sections(__doc__, searches, stages, hard_scenes, tracker, command, memory)

@@ -1,7 +1,6 @@
 """The manual's recipe for archives, on a cluster of two worker processes."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 def test_the_recipe_gives_every_picture_s_plates_in_order(python, scene, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    recipe = re.search(r"## Archives.*?```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
+    recipe = (ROOT / "examples/archive_dask.py").read_text()
     (tmp_path / "recipe.py").write_text(recipe.replace("partition_size=500", "partition_size=2"))
     (tmp_path / "archive").mkdir()
     paths = [tmp_path / f"archive/{number}.jpg" for number in range(8)]
