@@ -203,6 +203,12 @@ def test_a_lookalike_is_a_decoy_and_never_a_plate(tmp_path):
     assert {mark.kind for _ in range(20) for mark in render.lookalike_tile(rng, stock).marks} == {Kind.DECOY}
 
 
+def test_a_tile_of_a_sliver_is_large_enough_to_search(tmp_path):
+    stock = Stock([replace(save(tmp_path, "strip.png", size=(300, 9)), lookalike=(20, 1, 260, 7))])
+    rng = np.random.default_rng(0)
+    assert min(min(render.lookalike_tile(rng, stock).pixels.shape) for _ in range(100)) == 8
+
+
 def test_a_leaning_pose_makes_two_row_plates_taller_than_wide():
     rng = np.random.default_rng(0)
     poses = [views.leaning_pose(rng) for _ in range(500)]

@@ -15,6 +15,7 @@ from .stock import Source
 
 MOST_ROLL, MOST_YAW, MOST_PITCH = 42, 65, 40  # degrees
 LEAST_TILE = (96, 64)
+_LEAST_SIDE = 8  # of a frame that the core searches
 _OVERSAMPLING = 1.35  # kept before a warp, which softens
 
 
@@ -102,7 +103,7 @@ def _upright(linear: np.ndarray) -> np.ndarray:
 
 
 def _view(middle: np.ndarray, linear: np.ndarray, frame: Bounds) -> View:
-    width, height = max(1, int(frame[2] - frame[0])), max(1, int(frame[3] - frame[1]))
+    width, height = max(_LEAST_SIDE, int(frame[2] - frame[0])), max(_LEAST_SIDE, int(frame[3] - frame[1]))
     return View(linear, -(linear @ middle) - frame[:2], width, height)
 
 
