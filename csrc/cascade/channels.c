@@ -15,14 +15,15 @@ enum {
     RUNS_AT = LUMA_AT + LUMA_ROWS * PHASES,
     MEMORY_ROWS = RUNS_AT + PHASES + 1,
 
-    MARGIN = 16,                         /* cells made up on either side of the level */
-    ROWS_ABOVE = 6,                      /* cell rows made up above it */
-    QUAD_REACH = LPD_WINDOW_COLUMNS / 2, /* how far past the level's sides a window reads cells */
-    PAIR_REACH = QUAD_REACH + 1,         /* a quad starts one cell before its own place */
-    LEFT = LPD_BLOCK + PAIR_REACH        /* a row's first cell; pooling then starts on a block */
+    MARGIN = 16,    /* cells made up on either side of the level */
+    ROWS_ABOVE = 6, /* cell rows made up above it */
+    /* How far past the level's sides a window's quads take in cells. */
+    LEFT_REACH = LPD_WINDOW_COLUMNS / 2 + 1,
+    RIGHT_REACH = LPD_WINDOW_COLUMNS / 2 + 2,
+    LEFT = LPD_BLOCK + LEFT_REACH /* a row's first cell; pooling then starts on a block */
 };
 
-/* Means over 1x1, 2x2 and 4x4 cells. */
+/* Means over 1x1, 2x2 and 4x4 cells. In memory, each lies this many places after its column. */
 enum { CELLS, PAIRS, QUADS };
 
 int32_t lpd_windows_across(const lpd_plane *luma) { return (luma->width + 2) / LPD_WINDOW_STEP; }
@@ -92,7 +93,7 @@ static void add_cell_row(lpd_channels *channels) {
     const uint8_t *luma[LUMA_ROWS];
     for (int i = 0; i < LUMA_ROWS; i++)
         luma[i] = luma_row(channels, 2 * row + i);
-    uint8_t *cells = cell_row(channels, row, CELLS), *pairs = cell_row(channels, row, PAIRS);
+    uint8_t *cells = cell_row(channels, row, CELLS);
     kernels->cells(luma, channels->threshold, memory_row(channels, RUNS_AT), cells, pitch, count);
 
     /* Beyond the level its luma goes on, without edges. */
@@ -101,13 +102,12 @@ static void add_cell_row(lpd_channels *channels) {
     for (int channel = 1; channel < LPD_CHANNELS; channel++)
         memset(cells + channel * pitch + count, 0, MARGIN);
 
-    /* Unaligned loads stall on fresh stores, so other work goes between the steps. */
+    /* Pooling would stall on these fresh, unaligned stores, so other work goes first. */
     deinterleave(channels, 2 * row + LUMA_ROWS);
-    kernels->pool(cell_row(channels, row - 1, CELLS) - PAIR_REACH, cells - PAIR_REACH, 1,
-                  pairs - PAIR_REACH, pitch, count + 2 * PAIR_REACH);
     deinterleave(channels, 2 * row + LUMA_ROWS + 1);
-    kernels->pool(cell_row(channels, row - 2, PAIRS) - PAIR_REACH, pairs - PAIR_REACH, 2,
-                  cell_row(channels, row, QUADS) - QUAD_REACH, pitch, count + 2 * QUAD_REACH);
+    kernels->pool(cell_row(channels, row - 1, CELLS) - LEFT_REACH,
+                  cell_row(channels, row - 2, PAIRS) - LEFT_REACH, cells - LEFT_REACH, pitch,
+                  LEFT_REACH + count + RIGHT_REACH);
 }
 
 const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
@@ -118,7 +118,8 @@ const uint8_t *lpd_channels_seek(lpd_channels *channels, int32_t row) {
 
 int32_t lpd_feature_offset(const lpd_channels *channels, int32_t row, uint32_t feature) {
     uint32_t line = (feature / LPD_WINDOW_COLUMNS + 2 * (uint32_t)row * LPD_PLANES) % RING_ROWS;
-    return (int32_t)line * channels->pitch + (int32_t)(feature % LPD_WINDOW_COLUMNS);
+    uint32_t pooling = line % LPD_PLANES / LPD_CHANNELS;
+    return (int32_t)line * channels->pitch + (int32_t)(feature % LPD_WINDOW_COLUMNS + pooling);
 }
 
 void lpd_feature_offsets(const lpd_channels *channels, const uint32_t *features, int32_t count,

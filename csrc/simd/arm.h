@@ -68,6 +68,14 @@ OP void store2(uint8_t *p, bytes even, bytes odd) {
     vst2q_u8(p, v);
 }
 
+typedef bytes history;
+
+OP bytes delayed(bytes v, int by, history *past) {
+    bytes before = *past;
+    *past = v;
+    return by == 1 ? vextq_u8(before, v, 15) : vextq_u8(before, v, 14);
+}
+
 typedef struct {
     uint16x8_t low, high;
 } tally;

@@ -103,6 +103,14 @@ OP void store2(uint8_t *p, bytes even, bytes odd) {
     store(p, v[0]), store(p + 4, v[1]);
 }
 
+typedef bytes history;
+
+OP bytes delayed(bytes v, int by, history *past) {
+    bytes before = *past;
+    *past = v;
+    return v << 8 * by | before >> (32 - 8 * by);
+}
+
 /* Two counts of 16 bits in each. */
 typedef struct {
     uint32_t even, odd;

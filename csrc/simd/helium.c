@@ -87,6 +87,12 @@ OP void store2(uint8_t *p, bytes even, bytes odd) {
     vstrbq_scatter_offset_u8(p + 1, halves, odd);
 }
 
+typedef uint32_t history;
+
+OP bytes delayed(bytes v, int by, history *past) {
+    return by == 1 ? vshlcq_u8(v, past, 8) : vshlcq_u8(v, past, 16);
+}
+
 typedef struct {
     uint16x8_t even, odd;
 } tally;

@@ -103,9 +103,10 @@ typedef struct {
      * the acc map's last row, deinterleaved too. */
     void (*cells)(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs, uint8_t *out,
                   ptrdiff_t pitch, int32_t count);
-    /* For each channel, the mean of cells x and x + gap of two rows. */
-    void (*pool)(const uint8_t *upper, const uint8_t *lower, int32_t gap, uint8_t *out,
-                 ptrdiff_t pitch, int32_t count);
+    /* Follows a row's channels with their pairs and their quads. Pair x is the mean of cells x - 1
+     * and x, here and `above`; quad x is that of pairs x - 2 and x, here and in `older`. */
+    void (*pool)(const uint8_t *above, const uint8_t *older, uint8_t *row, ptrdiff_t pitch,
+                 int32_t count);
     /* Scores neighbouring windows, whose features (0 to 127) lie at `offsets` from them: 0 if
      * out, else 1 + the sum over the last floor. Returns 0 only if all are out. */
     int32_t (*ferns)(const lpd_ferns *ferns, const int32_t *offsets, const uint8_t *windows,

@@ -47,6 +47,14 @@ OP void load3(const uint8_t *p, bytes out[3]) { load2(p, out), out[2] = p[2]; }
 OP void load4(const uint8_t *p, bytes out[4]) { load3(p, out), out[3] = p[3]; }
 OP void store2(uint8_t *p, bytes even, bytes odd) { p[0] = even, p[1] = odd; }
 
+/* A row, given a vector at a time, moved on by 1 or 2 bytes. Its history starts as zeros. */
+typedef uint32_t history;
+
+OP bytes delayed(bytes v, int by, history *past) {
+    *past = *past << 8 | v;
+    return (bytes)(*past >> 8 * by);
+}
+
 /* LANES counts of 0 to 32767. */
 typedef int32_t tally;
 

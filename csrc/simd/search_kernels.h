@@ -70,12 +70,20 @@ KERNEL void cells(const uint8_t *const rows[4], uint8_t threshold, uint8_t *runs
     }
 }
 
-KERNEL void pool(const uint8_t *upper, const uint8_t *lower, int32_t gap, uint8_t *out,
-                 ptrdiff_t pitch, int32_t count) {
-    for (ptrdiff_t row = 0; row < LPD_CHANNELS * pitch; row += pitch)
-        for (ptrdiff_t at = row; at < row + count; at += LANES)
-            store(out + at, average(average(load(upper + at), load(lower + at)),
-                                    average(load(upper + at + gap), load(lower + at + gap))));
+KERNEL void pool(const uint8_t *above, const uint8_t *older, uint8_t *row, ptrdiff_t pitch,
+                 int32_t count) {
+    uint8_t *pairs = row + LPD_CHANNELS * pitch, *quads = pairs + LPD_CHANNELS * pitch;
+    UNROLLED for (ptrdiff_t channel = 0; channel < LPD_CHANNELS; channel++) {
+        history past[2] = {0};
+        ptrdiff_t at = channel * pitch, end = at + count;
+        do {
+            bytes tall = average(load(above + at), load(row + at));
+            bytes pair = average(delayed(tall, 1, &past[0]), tall);
+            store(pairs + at, pair); /* first: the top row is its own `older` */
+            bytes taller = average(load(older + at), pair);
+            store(quads + at, average(delayed(taller, 2, &past[1]), taller));
+        } while ((at += LANES) < end);
+    }
 }
 
 OP bytes leaf_of(const lpd_fern *fern, const int32_t *offsets, const uint8_t *windows) {

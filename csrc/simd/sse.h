@@ -15,6 +15,7 @@ OP bytes load_part(const uint8_t *p, int n, int i) { return (void)n, load(p + 16
 OP void store_parts(uint8_t *p, bytes first, bytes second) {
     store(p, first), store(p + 16, second);
 }
+OP bytes parts_before(bytes last, bytes v) { return (void)v, last; }
 OP bytes pack_eight(const bytes whole[2]) { return _mm_packs_epi32(whole[0], whole[1]); }
 
 OP bytes load_quad(const uint8_t in[16], int quad) {

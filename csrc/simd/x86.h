@@ -45,6 +45,8 @@ OP void store2(uint8_t *p, bytes even, bytes odd) {
 }
 
 #ifdef HAS_SHUFFLE
+#define JOINED V(alignr_epi8)
+
 OP bytes lookup(const uint8_t table[16], bytes index) {
     return V(shuffle_epi8)(load_table(table), index);
 }
@@ -78,7 +80,17 @@ OP void load4(const uint8_t *p, bytes out[4]) {
 }
 
 OP bytes pair_products(bytes in, bytes w) { return V(maddubs_epi16)(in, w); }
+#else
+#define JOINED(high, low, skip) either(_mm_slli_si128(high, 16 - skip), _mm_srli_si128(low, skip))
 #endif
+
+typedef bytes history;
+
+OP bytes delayed(bytes v, int by, history *past) {
+    bytes before = parts_before(*past, v);
+    *past = v;
+    return by == 1 ? JOINED(v, before, 15) : JOINED(v, before, 14);
+}
 
 typedef struct {
     bytes low, high;

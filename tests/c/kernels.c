@@ -18,7 +18,7 @@ static lpd_line columns, lines;
 typedef struct {
     uint8_t luma[PITCH], half[PITCH], thirds[2][PITCH], gradient[PITCH], acc[PITCH];
     uint8_t deinterleaved[4][PITCH], runs[4][PITCH], cells[LPD_CHANNELS][PITCH],
-        pooled[LPD_CHANNELS][PITCH];
+        pooled[3 * LPD_CHANNELS][PITCH];
     uint8_t warped[PITCH], normalised[PITCH], convolved[PIXELS * OUTPUTS];
     uint8_t stretched[PITCH], bridged[PITCH], widened[PITCH], tops[PITCH], tones[PITCH],
         blended[PITCH];
@@ -131,7 +131,8 @@ static void run(const lpd_kernels *k, results *r) {
     k->deinterleave(in, r->deinterleaved[0], PITCH, count);
     memcpy(r->runs, in, sizeof r->runs);
     k->cells(rows, threshold, r->runs[0], r->cells[0], PITCH, count);
-    k->pool(in, in + 8 * PITCH, 1 + count % 2, r->pooled[0], PITCH, count);
+    memcpy(r->pooled, in + 3 * PITCH, LPD_CHANNELS * PITCH);
+    k->pool(in, in + 8 * PITCH, r->pooled[0], PITCH, count);
     int any = k->ferns(&ferns, offsets, small, r->scores, count);
     for (int32_t i = 0; i < count; i++)
         CHECK(any || !r->scores[i]);
@@ -149,7 +150,7 @@ static void run(const lpd_kernels *k, results *r) {
     clear_after(r->deinterleaved, 4, count);
     clear_after(r->runs, 4, count);
     clear_after(r->cells, LPD_CHANNELS, count);
-    clear_after(r->pooled, LPD_CHANNELS, count);
+    clear_after(r->pooled, 3 * LPD_CHANNELS, count);
     memset(r->scores + count, 0, (size_t)(PITCH - count) * sizeof *r->scores);
 }
 
