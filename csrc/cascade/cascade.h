@@ -29,6 +29,11 @@ typedef struct {
      * that it is up. Otherwise it needs a share of those. */
     float least_votes, level_votes, usual_share;
     float second_doubt; /* the scout's floor is higher by this beside a lone sure plate */
+    float
+        tier_votes; /* the ferns' early floors are higher by this for each tier that they are up */
+    /* A clear plate gets a single look if 1 - the IoU of its box and the scout's is under this.
+     * That is a tenth faster, but boxes are looser. */
+    float leeway;
 } lpd_cascade_settings;
 
 typedef struct {

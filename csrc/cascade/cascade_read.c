@@ -25,6 +25,8 @@ static void read_settings(lpd_cascade_settings *settings, lpd_reader *reader) {
     settings->level_votes = next_setting(reader, &left, 0, UINT16_MAX, 0);
     settings->usual_share = next_setting(reader, &left, 0, 1, 0);
     settings->second_doubt = next_setting(reader, &left, 0, 100, 0);
+    settings->tier_votes = next_setting(reader, &left, 0, 256, 0);
+    settings->leeway = next_setting(reader, &left, 0, 1, 0);
     lpd_read_bytes(reader, 4 * (size_t)max_int(left, 0));
 }
 
@@ -66,6 +68,7 @@ void lpd_cascade_read(void *model, lpd_reader *reader) {
         read_framings(cascade, reader);
     }
     lpd_ferns_read(&cascade->ferns, reader, LPD_WINDOW_FEATURES);
+    lpd_ferns_raise(&cascade->ferns, (int32_t)cascade->settings.tier_votes);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
     lpd_refiner_read(&cascade->judge, reader);

@@ -260,7 +260,7 @@ def test_the_int8_refiner_follows_real_arithmetic(width, height, stride, magnitu
 
 def doubting(shipped, scene, margin, **changes):
     """The shipped model with its judge's verdict alone, moved to give the scene's plate that margin in two looks."""
-    model = replace(shipped, scout_share=0, size_doubt=0, framings=(), threshold=0.01)
+    model = replace(shipped, scout_share=0, size_doubt=0, framings=(), leeway=0, threshold=0.01)
     weights, biases = model.judge.verdict.weights, model.judge.verdict.biases
     for wanted in 4, margin:  # in two steps, since a score near 1 says little of its margin
         biases = biases + wanted - margin_of(lpd.Detector(model.file()).detect(scene)[0])
@@ -308,8 +308,29 @@ def test_a_proposal_needs_its_share_of_the_votes(shipped, scene):
     search = Search(shipped.ferns)
     search.scan(scene)
     wanted = sum(proposal.score >= 10 + 4 * proposal.level for proposal in search.proposals(10000))
-    model = replace(shipped, scout_floor=100, patience=256, least_votes=20, level_votes=8, usual_share=0.5)
+    model = replace(
+        shipped, scout_floor=100, patience=256, least_votes=20, level_votes=8, usual_share=0.5, tier_votes=0
+    )
     assert 1 < wanted == len(observe(lpd.Detector(model.file(), min_size=16), scene).outlines["proposals"])
+
+
+def test_tier_votes_raise_every_floor_but_the_last(shipped, scene):
+    def scores(**changes):
+        maps = observe(lpd.Detector(replace(shipped, **changes).file()), scene).maps["scores"]
+        return [level.pixels.tobytes() for level in maps]
+
+    raised = shipped.ferns.copy()
+    raised["floors"][:-1] += 20 * np.arange(raised["floors"].shape[1])
+    assert scores(tier_votes=20) == scores(tier_votes=0, ferns=raised) != scores(tier_votes=0)
+
+
+@pytest.mark.parametrize(("margin", "leeway", "is_single"), [(8, 1, True), (8, 0, False), (1, 1, False)])
+def test_leeway_gives_a_clear_plate_a_single_look(shipped, scene, margin, leeway, is_single):
+    model = doubting(shipped, scene, margin, leeway=leeway)
+    outlines, search = observe(lpd.Detector(model.file(), min_size=16), scene).outlines, Search(model.ferns)
+    search.scan(scene)
+    first = CoreRefiner(model.judge).at_corners(search, np.array(outlines["scout kept"][0].corners))
+    assert np.allclose(outlines["judge kept"][0].corners, first.corners, atol=1e-3) == is_single
 
 
 def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):

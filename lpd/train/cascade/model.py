@@ -14,7 +14,7 @@ FRAMINGS = (0.85, 0.85), (1.2, 0.8), (0.8, 1), (1.4, 1.4), (0.7, 0.7), (1.2, 1.1
 # In the order of the file, each with its value where a file has none.
 _SETTINGS = {
     "patience": 24, "vote_worth": 0, "scout_floor": 0, "scout_share": 0, "size_doubt": 0, "least_votes": 0,
-    "level_votes": 0, "usual_share": 0, "second_doubt": 0,
+    "level_votes": 0, "usual_share": 0, "second_doubt": 0, "tier_votes": 0, "leeway": 0,
 }  # fmt: skip
 _NEIGHBOURS_PER_PEAK = 3  # see csrc/cascade/cascade_read.c
 
@@ -83,6 +83,8 @@ class Cascade:
     level_votes: float = 14
     usual_share: float = 0.4
     second_doubt: float = 1.4
+    tier_votes: float = 8
+    leeway: float = 0
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
 
     def file(self) -> bytes:
