@@ -85,4 +85,4 @@ class Search:
                     return report
                 if isinstance(item, CameraEvent) and item.cause:
                     raise VideoError(item.cause)
-        raise VideoError(f"it ends before {self.at:g} s")
+        raise VideoError("stopped before the frame came" if stop() else f"it ends before {self.at:g} s")

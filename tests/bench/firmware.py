@@ -1,15 +1,16 @@
-"""The instructions that emulated Cortex-M processors take on real pictures, after `make check-mcu`.
+"""The memory and instructions that emulated Cortex-M processors take on real pictures, after `make check-mcu`.
 
 LPD_DATA=... PYTHONPATH=tests python tests/bench/firmware.py
 """
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
 import footage
 import numpy as np
-from mcu.emulator import PROCESSORS, millions, run
+from mcu.emulator import BUILD, PROCESSORS, millions, run
 from PIL import Image, ImageOps
 
 SIZE = 640, 480
@@ -19,7 +20,7 @@ CAST = footage.Cast(Path(os.environ["LPD_DATA"]) / "val")
 def pictures():
     for name in footage.FOLDERS:
         labels = CAST.labels(name)
-        for path, _ in labels[:: len(labels) // 4][:4]:
+        for path, _ in labels[:: len(labels) // 2][:2]:
             yield ImageOps.fit(Image.open(path).convert("L"), SIZE)
 
 
@@ -56,3 +57,7 @@ if __name__ == "__main__":
         for name, ticks in costs_of(processor, "stages", pictures()).items():
             if name.endswith(("search", "look")):
                 report(processor, name, ticks)
+            else:
+                print(f"{processor}, {name} px: {ticks[0] / 1024:.0f} KB")
+        sizes = subprocess.check_output(["arm-none-eabi-size", BUILD / processor / "mcu/firmware"]).split()
+        print(f"{processor}, flash: {sum(map(int, sizes[6:8])) / 1024:.0f} KB")
