@@ -147,21 +147,21 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
     return lpd_plate_from_corners(last.corners, is_clockwise(&pose) ? sigmoid(margin) : -1);
 }
 
-static int is_promising(const lpd_cascade_settings *settings, const lpd_proposal *proposal,
-                        int second) {
-    float least = settings->least_votes + settings->level_votes * (float)proposal->level;
-    return (float)proposal->score >= (second ? least : settings->usual_share * least);
+/* Most frames with a sure plate have no other, and hardly any has a much larger one. */
+static int is_outshone(const lpd_cascade_settings *settings, const lpd_proposal *proposal,
+                       const lpd_proposal *first) {
+    float coarser = (float)max_int(proposal->level - first->level, 0);
+    float share = settings->second_share + settings->coarser_share * coarser;
+    return (float)proposal->score < share * (float)first->score;
 }
 
 static lpd_fate scout(const lpd_cascade *cascade, workspace *work, const lpd_kernels *kernels,
-                      const lpd_proposal *proposal, int second, lpd_verdict *verdict) {
+                      const lpd_proposal *proposal, lpd_verdict *verdict) {
     const lpd_lens *lens = &cascade->scout.lens;
     lpd_pose pose = lpd_crop_proposal(kernels, &work->pyramid, lens, proposal, work->network);
     *verdict = lpd_refine(&cascade->scout, kernels, &pose, work->network);
-    const lpd_cascade_settings *settings = &cascade->settings;
-    float sum = verdict->margin + settings->vote_worth * (float)proposal->score;
-    float least = settings->scout_floor + (second ? settings->second_doubt : 0);
-    return sum >= least ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
+    float sum = verdict->margin + cascade->settings.vote_worth * (float)proposal->score;
+    return sum >= cascade->settings.scout_floor ? LPD_SCOUT_KEPT : LPD_SCOUT_REJECTED;
 }
 
 lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *request,
@@ -176,16 +176,15 @@ lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *req
 
     float breadth = sqrtf(max_float((float)work->proposals.window_count / VGA_WINDOWS, 1));
     int32_t patience = (int32_t)(cascade->settings.patience * breadth), full = patience;
-    lpd_proposal proposal;
+    lpd_proposal proposal, first = {0};
     while (patience > 0 && lpd_proposals_next(&work->proposals, &work->pyramid, &proposal)) {
-        /* Most frames with a sure plate have no other, so a second must show more clearly. */
-        int second = !request->thorough && found->count == 1 && is_sure(found->items);
+        int lone = !request->thorough && found->count == 1 && is_sure(found->items);
         lpd_box spot = {proposal.centre.x - 0.5f, proposal.centre.y - 0.5f, 1, 1};
-        if (!is_promising(&cascade->settings, &proposal, second) ||
+        if ((lone && is_outshone(&cascade->settings, &proposal, &first)) ||
             is_known(found, spot, LPD_WINDOW_PLATE * work->pyramid.levels[proposal.level].step))
             continue;
         lpd_verdict verdict;
-        lpd_fate fate = scout(cascade, work, kernels, &proposal, second, &verdict);
+        lpd_fate fate = scout(cascade, work, kernels, &proposal, &verdict);
         lpd_box box = lpd_box_around(verdict.corners, 4);
         if (fate == LPD_SCOUT_KEPT && is_known(found, box, lpd_box_size(box)))
             fate = LPD_SCOUT_REJECTED;
@@ -199,6 +198,8 @@ lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *req
         int added = plate.score >= request->threshold && lpd_plates_add(found, plate);
         if (show)
             show->judge(request->observer, plate, added);
+        if (added && found->count == 1)
+            first = proposal;
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
         /* In a crowd it adds up, since every vehicle brings its own clutter. */
         if (added && found->count <= CROWD)

@@ -25,12 +25,9 @@ typedef struct {
     float scout_floor; /* the least of the scout's sum with which a proposal reaches the judge */
     float scout_share; /* of the final margin */
     float size_doubt;  /* this over a box's size comes off its margin: most false boxes are small */
-    /* The votes that a proposal needs beside a lone sure plate, and how many more for each level
-     * that it is up. Otherwise it needs a share of those. */
-    float least_votes, level_votes, usual_share;
-    float second_doubt; /* the scout's floor is higher by this beside a lone sure plate */
-    float
-        tier_votes; /* the ferns' early floors are higher by this for each tier that they are up */
+    /* Beside a lone sure plate, a proposal needs this share of that plate's votes, and this much
+     * more for each level that it is coarser. */
+    float second_share, coarser_share;
     /* A clear plate gets a single look if 1 - the IoU of its box and the scout's is under this.
      * That is a tenth faster, but boxes are looser. */
     float leeway;

@@ -5,9 +5,12 @@
 #include "ml/haar.h"
 
 enum { MOST_SETTINGS = 256 };
-/* Formats 2 to 5 added sixteenths of its neighbours' scores to a peak's. Those come to about this
+/* Formats 2 to 5 value a peak's votes with sixteenths of its neighbours', which come to about this
  * many times its own. */
 #define NEIGHBOURS_PER_PEAK 3.0f
+/* These stand in for format 5's rules on a second plate. */
+#define SECOND_SHARE 0.35f
+#define COARSER_SHARE 0.1f
 
 static float next_setting(lpd_reader *reader, int32_t *left, float least, float most, float usual) {
     return (*left)-- > 0 ? lpd_read_float(reader, least, most) : usual;
@@ -21,11 +24,8 @@ static void read_settings(lpd_cascade_settings *settings, lpd_reader *reader) {
     settings->scout_floor = next_setting(reader, &left, -100, 100, 0);
     settings->scout_share = next_setting(reader, &left, 0, 1, 0);
     settings->size_doubt = next_setting(reader, &left, 0, 256, 0);
-    settings->least_votes = next_setting(reader, &left, 0, UINT16_MAX, 0);
-    settings->level_votes = next_setting(reader, &left, 0, UINT16_MAX, 0);
-    settings->usual_share = next_setting(reader, &left, 0, 1, 0);
-    settings->second_doubt = next_setting(reader, &left, 0, 100, 0);
-    settings->tier_votes = next_setting(reader, &left, 0, 256, 0);
+    settings->second_share = next_setting(reader, &left, 0, 1, 0);
+    settings->coarser_share = next_setting(reader, &left, 0, 1, 0);
     settings->leeway = next_setting(reader, &left, 0, 1, 0);
     lpd_read_bytes(reader, 4 * (size_t)max_int(left, 0));
 }
@@ -52,11 +52,11 @@ static void read_fixed_settings(lpd_cascade *cascade, lpd_reader *reader) {
     if (reader->version > 3)
         read_framings(cascade, reader);
     if (reader->version > 4) {
-        settings->second_doubt = lpd_read_float(reader, 0, 100);
-        settings->level_votes = (float)lpd_read_int(reader, 0, UINT16_MAX);
+        lpd_read_float(reader, 0, 100);
+        if (lpd_read_int(reader, 0, UINT16_MAX))
+            settings->second_share = SECOND_SHARE, settings->coarser_share = COARSER_SHARE;
     }
-    float swelling = 1 + NEIGHBOURS_PER_PEAK * (float)lpd_read_int(reader, 0, 16) / 16;
-    settings->vote_worth *= swelling, settings->level_votes /= swelling;
+    settings->vote_worth *= 1 + NEIGHBOURS_PER_PEAK * (float)lpd_read_int(reader, 0, 16) / 16;
 }
 
 void lpd_cascade_read(void *model, lpd_reader *reader) {
@@ -68,7 +68,6 @@ void lpd_cascade_read(void *model, lpd_reader *reader) {
         read_framings(cascade, reader);
     }
     lpd_ferns_read(&cascade->ferns, reader, LPD_WINDOW_FEATURES);
-    lpd_ferns_raise(&cascade->ferns, (int32_t)cascade->settings.tier_votes);
     lpd_refiner_read(&cascade->scout, reader);
     lpd_require(reader, cascade->scout.lens.cubic.x == 0 && cascade->scout.lens.cubic.y == 0);
     lpd_refiner_read(&cascade->judge, reader);

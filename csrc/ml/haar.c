@@ -47,13 +47,6 @@ void lpd_ferns_read(lpd_ferns *ferns, lpd_reader *reader, int32_t feature_count)
     }
 }
 
-void lpd_ferns_raise(lpd_ferns *ferns, int32_t votes) {
-    int16_t *floors = (int16_t *)ferns->floors; /* the reader's own memory, if it had any */
-    for (int32_t tier = 0; floors && tier < ferns->tier_count; tier++, floors += ferns->stage_count)
-        for (int32_t stage = 0; stage < ferns->stage_count - 1; stage++)
-            floors[stage] = (int16_t)min_int(floors[stage] + votes * tier, INT16_MAX);
-}
-
 lpd_ferns lpd_ferns_tier(const lpd_ferns *ferns, int32_t tier) {
     lpd_ferns one = *ferns;
     one.floors += min_int(tier, ferns->tier_count - 1) * ferns->stage_count;

@@ -12,9 +12,6 @@
 
 /* Reads a cascade whose tests name features under `feature_count`. */
 void lpd_ferns_read(lpd_ferns *ferns, lpd_reader *reader, int32_t feature_count);
-/* Adds `votes` times its tier's number to each floor but the last stage's, from which scores count.
- */
-void lpd_ferns_raise(lpd_ferns *ferns, int32_t votes);
 /* The same ferns under that set of floors, or under their last. */
 lpd_ferns lpd_ferns_tier(const lpd_ferns *ferns, int32_t tier);
 /* How many entries `features` has, and so the offsets that the kernel needs. */

@@ -25,6 +25,7 @@ VARIANTS = {
     "the finest level's floors on all": replace(model, ferns=one_tier),
     "the wide view alone": replace(model, ferns=upright),
     "no other framings": replace(model, framings=()),
+    "no bar for a second plate": replace(model, second_share=0, coarser_share=0),
     "no share for the scout": replace(model, scout_share=0),
     "no doubt of small boxes": replace(model, size_doubt=0),
 }

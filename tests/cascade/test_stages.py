@@ -17,7 +17,7 @@ from lpd.train.cascade.model import Cascade, Lens, Refiner
 from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
 from lpd.train.records import STAGE, Filters, stage_type
 
-EAGER = {"patience": 256, "least_votes": 0, "level_votes": 0, "second_doubt": 0}
+EAGER = {"patience": 256, "second_share": 0, "coarser_share": 0}
 
 
 def noise(*shape, seed=0):
@@ -291,37 +291,33 @@ def test_a_clear_plate_gets_no_other_framing(shipped, scene):
     assert margin_of(lpd.Detector(model.file()).detect(scene)[0]) == pytest.approx(3, abs=0.02)
 
 
-@pytest.mark.parametrize("bar", [{"second_doubt": 100}, {"least_votes": 65535}, {"level_votes": 65535}])
-def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene, bar):
-    def count(model, **options):
-        detector = lpd.Detector(replace(model, usual_share=0).file(), threshold=0.2, min_size=16, **options)
-        return len(detector.detect(np.hstack([scene, scene])))
-
-    assert count(shipped) == 2
-    assert count(replace(shipped, **bar)) == 1
-    assert count(doubting(shipped, scene, 0.5, **bar)) == 2
-    # With zones, the first may be a parked car's.
-    assert count(replace(shipped, **bar), zones=[lpd.Zone("all", [(0, 0), (1, 0), (1, 1), (0, 1)])]) == 2
+def count_pair(model, scene, **options):
+    """The plates found in a scene beside a smaller copy."""
+    copy = scene[::2, ::2]
+    frame = np.hstack([scene, np.pad(copy, ((0, len(scene) - len(copy)), (0, 0), (0, 0)), "edge")])
+    return len(lpd.Detector(model.file(), threshold=0.2, min_size=16, **options).detect(frame))
 
 
-def test_a_proposal_needs_its_share_of_the_votes(shipped, scene):
-    search = Search(shipped.ferns)
-    search.scan(scene)
-    wanted = sum(proposal.score >= 10 + 4 * proposal.level for proposal in search.proposals(10000))
-    model = replace(
-        shipped, scout_floor=100, patience=256, least_votes=20, level_votes=8, usual_share=0.5, tier_votes=0
-    )
-    assert 1 < wanted == len(observe(lpd.Detector(model.file(), min_size=16), scene).outlines["proposals"])
+def test_only_a_sure_plate_raises_the_bar_for_a_second(shipped, scene):
+    assert count_pair(replace(shipped, second_share=0), scene) == 2
+    assert count_pair(replace(shipped, second_share=1), scene) == 1
+    assert count_pair(doubting(shipped, scene, 1, second_share=1), scene) == 2
 
 
-def test_tier_votes_raise_every_floor_but_the_last(shipped, scene):
-    def scores(**changes):
-        maps = observe(lpd.Detector(replace(shipped, **changes).file()), scene).maps["scores"]
-        return [level.pixels.tobytes() for level in maps]
+def test_with_zones_a_plate_raises_no_bar(shipped, scene):
+    """It may be a parked car's, outside them."""
+    everywhere = lpd.Zone("all", [(0, 0), (1, 0), (1, 1), (0, 1)])
+    assert count_pair(replace(shipped, second_share=1), scene, zones=[everywhere]) == 2
 
-    raised = shipped.ferns.copy()
-    raised["floors"][:-1] += 20 * np.arange(raised["floors"].shape[1])
-    assert scores(tier_votes=20) == scores(tier_votes=0, ferns=raised) != scores(tier_votes=0)
+
+def test_beside_a_sure_plate_coarser_proposals_need_more_votes(shipped, scene):
+    def widths(share):
+        model = replace(shipped, **{**EAGER, "coarser_share": share})
+        return [plate.box[2] for plate in observe(lpd.Detector(model.file()), scene).outlines["proposals"]]
+
+    first, *others = widths(0)
+    assert max(others) > first
+    assert max(widths(1)) == first > min(widths(1))
 
 
 @pytest.mark.parametrize(("margin", "leeway", "is_single"), [(8, 1, True), (8, 0, False), (1, 1, False)])
@@ -351,7 +347,7 @@ def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
 
 @pytest.mark.parametrize("patience", [1, 3])
 def test_refusals_use_up_the_patience(shipped, scene, patience):
-    brief = replace(shipped, scout_floor=100, patience=patience, usual_share=0)
+    brief = replace(shipped, scout_floor=100, patience=patience)
     assert (
         len(observe(lpd.Detector(brief.file()), np.tile(scene[::2, ::2], (2, 2, 1))).outlines["scout rejected"])
         == patience

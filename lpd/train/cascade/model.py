@@ -13,10 +13,11 @@ CROP_MEAN = 64
 FRAMINGS = (0.85, 0.85), (1.2, 0.8), (0.8, 1), (1.4, 1.4), (0.7, 0.7), (1.2, 1.1), (1, 0.75), (0.9, 1.15)
 # In the order of the file, each with its value where a file has none.
 _SETTINGS = {
-    "patience": 24, "vote_worth": 0, "scout_floor": 0, "scout_share": 0, "size_doubt": 0, "least_votes": 0,
-    "level_votes": 0, "usual_share": 0, "second_doubt": 0, "tier_votes": 0, "leeway": 0,
+    "patience": 24, "vote_worth": 0, "scout_floor": 0, "scout_share": 0, "size_doubt": 0, "second_share": 0,
+    "coarser_share": 0, "leeway": 0,
 }  # fmt: skip
-_NEIGHBOURS_PER_PEAK = 3  # see csrc/cascade/cascade_read.c
+# For older files: see csrc/cascade/cascade_read.c.
+_NEIGHBOURS_PER_PEAK, _FORMAT_5_SHARES = 3, {"second_share": 0.35, "coarser_share": 0.1}
 
 
 @dataclass(frozen=True)
@@ -74,16 +75,13 @@ class Cascade:
     judge: Refiner
     threshold: float = 0.5
     # How the search weighs its stages: see lpd_cascade_settings in csrc/cascade/cascade.h.
-    patience: float = 32
+    patience: float = 48
     vote_worth: float = 0.008
     scout_floor: float = -0.3
     scout_share: float = 0.2
     size_doubt: float = 60
-    least_votes: float = 50
-    level_votes: float = 14
-    usual_share: float = 0.4
-    second_doubt: float = 1.4
-    tier_votes: float = 8
+    second_share: float = 0.35
+    coarser_share: float = 0.1
     leeway: float = 0
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
 
@@ -115,9 +113,7 @@ def _read_fixed_settings(fields: Fields) -> dict[str, Any]:
         settings["patience"] = max(settings["patience"], *fields.ints(1))
         (settings["size_doubt"],) = fields.floats(1)
         settings["framings"] = _read_framings(fields) if fields.version > 3 else ()
-        if fields.version > 4:
-            settings["second_doubt"], settings["level_votes"] = fields.floats(1) + fields.ints(1)
-        swelling = 1 + _NEIGHBOURS_PER_PEAK * fields.ints(1)[0] / 16
-        settings["vote_worth"] *= swelling
-        settings["level_votes"] /= swelling
+        if fields.version > 4 and fields.ints(2)[1]:
+            settings.update(_FORMAT_5_SHARES)
+        settings["vote_worth"] *= 1 + _NEIGHBOURS_PER_PEAK * fields.ints(1)[0] / 16
     return settings
