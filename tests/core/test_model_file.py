@@ -91,6 +91,7 @@ def test_format_1_still_opens_and_gives_the_plate_that_it_gave(name, box, score)
         ("cascade-3", 3, 58),  # cascade-2 written again, with a third network
         ("cascade-4", 4, 64),  # cascade-3 written again, with framings
         ("cascade-5", 5, 64),  # cascade-4 written again, in the format of 0.2.0's own model
+        ("cascade-6", 6, 64),  # cascade-5 written again
     ],
 )
 def test_a_cascade_of_every_format_finds_plates_as_well_as_it_did(name, version, found_by_0_2_0, rewritten):
