@@ -63,6 +63,6 @@ def _decoded_luma(jpeg: Any) -> np.ndarray:
     """Pillow decodes into the array's own memory, since copying out of its own takes a fifth of the time."""
     jpeg.draft("L", jpeg.size)
     luma = np.empty((jpeg.height, jpeg.width), np.uint8)
-    memory = jpeg.im = Image.frombuffer("L", jpeg.size, luma.data, "raw", "L", 0, 1).im
+    memory = jpeg.im = Image.frombuffer("L", jpeg.size, luma, "raw", "L", 0, 1).im
     jpeg.load()
     return luma if jpeg.im is memory else np.array(jpeg)
