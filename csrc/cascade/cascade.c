@@ -18,8 +18,6 @@ enum {
 #define DOUBT 2.0f
 /* A plate whose margin is over this is sure, and needs no other framing. */
 #define SURE 2.5f
-/* One look's margin over this would stay sure. */
-#define CLEAR (SURE + DOUBT / 2)
 
 /* Nothing of it outlasts a search. */
 typedef struct {
@@ -134,8 +132,7 @@ static lpd_plate judge(const lpd_cascade *cascade, workspace *work, const lpd_re
         for (int i = 0; settled && i < 4; i++)
             next.corners[i] = (lpd_point){(last.corners[i].x + next.corners[i].x) / 2,
                                           (last.corners[i].y + next.corners[i].y) / 2};
-        int agreed = margin > CLEAR && 1 - iou < cascade->settings.leeway;
-        done = settled || agreed || sigmoid(margin + DOUBT) < request->threshold ||
+        done = settled || sigmoid(margin + DOUBT) < request->threshold ||
                (hurried && iou > SAME_PLATE_OVERLAP &&
                 sigmoid(margin - DOUBT / 2) > request->threshold);
         last = next;

@@ -28,9 +28,6 @@ typedef struct {
     /* Beside a lone sure plate, a proposal needs this share of that plate's votes, and this much
      * more for each level that it is coarser. */
     float second_share, coarser_share;
-    /* A clear plate gets a single look if 1 - the IoU of its box and the scout's is under this.
-     * That is a tenth faster, but boxes are looser. */
-    float leeway;
 } lpd_cascade_settings;
 
 typedef struct {

@@ -26,7 +26,6 @@ static void read_settings(lpd_cascade_settings *settings, lpd_reader *reader) {
     settings->size_doubt = next_setting(reader, &left, 0, 256, 0);
     settings->second_share = next_setting(reader, &left, 0, 1, 0);
     settings->coarser_share = next_setting(reader, &left, 0, 1, 0);
-    settings->leeway = next_setting(reader, &left, 0, 1, 0);
     lpd_read_bytes(reader, 4 * (size_t)max_int(left, 0));
 }
 

@@ -260,7 +260,7 @@ def test_the_int8_refiner_follows_real_arithmetic(width, height, stride, magnitu
 
 def doubting(shipped, scene, margin, **changes):
     """The shipped model with its judge's verdict alone, moved to give the scene's plate that margin in two looks."""
-    model = replace(shipped, scout_share=0, size_doubt=0, framings=(), leeway=0, threshold=0.01)
+    model = replace(shipped, scout_share=0, size_doubt=0, framings=(), threshold=0.01)
     weights, biases = model.judge.verdict.weights, model.judge.verdict.biases
     for wanted in 4, margin:  # in two steps, since a score near 1 says little of its margin
         biases = biases + wanted - margin_of(lpd.Detector(model.file()).detect(scene)[0])
@@ -318,15 +318,6 @@ def test_beside_a_sure_plate_coarser_proposals_need_more_votes(shipped, scene):
     first, *others = widths(0)
     assert max(others) > first
     assert max(widths(1)) == first > min(widths(1))
-
-
-@pytest.mark.parametrize(("margin", "leeway", "is_single"), [(8, 1, True), (8, 0, False), (1, 1, False)])
-def test_leeway_gives_a_clear_plate_a_single_look(shipped, scene, margin, leeway, is_single):
-    model = doubting(shipped, scene, margin, leeway=leeway)
-    outlines, search = observe(lpd.Detector(model.file(), min_size=16), scene).outlines, Search(model.ferns)
-    search.scan(scene)
-    first = CoreRefiner(model.judge).at_corners(search, np.array(outlines["scout kept"][0].corners))
-    assert np.allclose(outlines["judge kept"][0].corners, first.corners, atol=1e-3) == is_single
 
 
 def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):

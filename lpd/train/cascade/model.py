@@ -14,7 +14,7 @@ FRAMINGS = (0.85, 0.85), (1.2, 0.8), (0.8, 1), (1.4, 1.4), (0.7, 0.7), (1.2, 1.1
 # In the order of the file, each with its value where a file has none.
 _SETTINGS = {
     "patience": 24, "vote_worth": 0, "scout_floor": 0, "scout_share": 0, "size_doubt": 0, "second_share": 0,
-    "coarser_share": 0, "leeway": 0,
+    "coarser_share": 0,
 }  # fmt: skip
 # For older files: see csrc/cascade/cascade_read.c.
 _NEIGHBOURS_PER_PEAK, _FORMAT_5_SHARES = 3, {"second_share": 0.35, "coarser_share": 0.1}
@@ -82,7 +82,6 @@ class Cascade:
     size_doubt: float = 60
     second_share: float = 0.35
     coarser_share: float = 0.1
-    leeway: float = 0
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
 
     def file(self) -> bytes:
