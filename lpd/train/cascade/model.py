@@ -77,10 +77,10 @@ class Cascade:
     # How the search weighs its stages: see lpd_cascade_settings in csrc/cascade/cascade.h.
     patience: float = 48
     vote_worth: float = 0.008
-    scout_floor: float = -0.3
-    scout_share: float = 0.2
+    scout_floor: float = 0.1
+    scout_share: float = 0.3
     size_doubt: float = 60
-    second_share: float = 0.35
+    second_share: float = 0.3
     coarser_share: float = 0.1
     framings: tuple[tuple[float, ...], ...] = FRAMINGS
 
