@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 #define LPD_VERSION_MAJOR 0
-#define LPD_VERSION_MINOR 2
+#define LPD_VERSION_MINOR 3
 #define LPD_VERSION_PATCH 0
 
 /* The version of the library that is running, such as "1.2.3". The macros give the header's. */
