@@ -8,6 +8,9 @@
 #define LEAST_WEIGHT 1e-6f
 /* Far under an even chance, since a fragment that passes for a text does more harm than none. */
 #define MOST_OBSTACLES 0.1f
+/* And further under for a text shorter than most, as a fragment is. */
+#define MOST_OBSTACLES_IF_SHORT 0.04f
+#define USUAL_LENGTH 6
 #define FEWEST_OBSTACLES 1e-4f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
@@ -57,6 +60,7 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));
-    guess.obstructed = count && obstacles > logf(MOST_OBSTACLES);
+    float most = strlen(guess.characters) < USUAL_LENGTH ? MOST_OBSTACLES_IF_SHORT : MOST_OBSTACLES;
+    guess.obstructed = count && obstacles > logf(most);
     return guess;
 }

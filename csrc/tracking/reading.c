@@ -73,7 +73,7 @@ void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now) {
 }
 
 float lpd_reading_urgency(const lpd_reading *reading, const lpd_moment *now, lpd_view view) {
-    int sure = lpd_text_same(reading->text.characters, reading->reported);
+    int sure = lpd_text_same(reading->text.characters, reading->reported) && !reading->outgrown;
     if (view.fresh ? !view.has_box : reading->repeats >= (sure ? REPEATS_IF_SURE : MOST_REPEATS))
         return -1;
     if (!(now->reader && now->image->data) && !given_text(now, view.plate))
@@ -126,6 +126,7 @@ void lpd_reading_add(lpd_reading *reading, const lpd_moment *now, lpd_view view,
     if (glance->taken) {
         lpd_evidence_add(&reading->evidence, &glance->look, FADING);
         conclude(reading, now);
+        reading->outgrown = strlen(glance->look.ctc.best) > strlen(reading->text.characters);
     }
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     char reported[LPD_MAX_TEXT + 1]; /* by the last LPD_READ */
     int32_t was_known;
     int32_t count, repeats; /* of reads: in all, and since its place last changed */
+    int32_t outgrown;       /* the last look saw more characters than the text has */
     float since;            /* the last one */
 } lpd_reading;
 

@@ -118,6 +118,12 @@ def test_a_plate_that_stands_half_covered_is_admitted_once_it_is_clear():
     assert [event.known for event in events if event.known] == ["ab123ce"]
 
 
+def test_a_standing_plate_that_shows_more_characters_is_read_until_they_count():
+    part, whole = driving("AB 123 C", count=1), driving(FIRST, count=1)
+    events = events_of(part * 15 + whole * 60, lpd.Detector(allow=listing("AB123CE")))
+    assert [(e.plate.text, e.known) for e in events if e.kind == "read"] == [("AB123C", None), ("AB123CE", "ab123ce")]
+
+
 def test_a_changed_list_applies_to_a_vehicle_that_waits():
     before, after, frame = listing("XK447TZ"), listing("AB123CE"), driving(FIRST, count=1)[0]
     allowed = SimpleNamespace(current=lambda: before)
