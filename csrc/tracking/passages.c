@@ -58,7 +58,7 @@ static void read_track(lpd_track *track, lpd_tracks *tracks, const lpd_moment *n
 
 static void read_tracks(lpd_tracks *tracks, const lpd_moment *now, lpd_events *events) {
     EACH_TRACK (track, tracks)
-        lpd_reading_wait(&track->reading, now);
+        lpd_reading_wait(&track->reading, now, view_of(track));
     for (int i = 0; i < LPD_MOST_READS; i++) {
         lpd_track *next = NULL;
         float most = -1;

@@ -66,14 +66,16 @@ static void conclude(lpd_reading *reading, const lpd_moment *now) {
     reading->text = conclusion(&reading->evidence, now), reading->list = list_state(now);
 }
 
-void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now) {
+void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now, lpd_view view) {
+    if (view.fresh) /* a change counts even if no read is due in its frame */
+        reading->repeats = 0;
     reading->since += now->tick;
     if (!is_current(reading, now))
         conclude(reading, now);
 }
 
 float lpd_reading_urgency(const lpd_reading *reading, const lpd_moment *now, lpd_view view) {
-    int sure = lpd_text_same(reading->text.characters, reading->reported) && !reading->outgrown;
+    int sure = lpd_text_same(reading->text.characters, reading->reported);
     if (view.fresh ? !view.has_box : reading->repeats >= (sure ? REPEATS_IF_SURE : MOST_REPEATS))
         return -1;
     if (!(now->reader && now->image->data) && !given_text(now, view.plate))
@@ -121,12 +123,11 @@ void lpd_reading_add(lpd_reading *reading, const lpd_moment *now, lpd_view view,
                      const lpd_glance *glance) {
     reading->lookout = glance->lookout;
     reading->count = min_int(reading->count + 1, QUICK_READS);
-    reading->repeats = view.fresh ? 0 : reading->repeats + 1;
+    reading->repeats += !view.fresh;
     reading->since = 0;
     if (glance->taken) {
         lpd_evidence_add(&reading->evidence, &glance->look, FADING);
         conclude(reading, now);
-        reading->outgrown = strlen(glance->look.ctc.best) > strlen(reading->text.characters);
     }
 }
 

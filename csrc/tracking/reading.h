@@ -23,7 +23,6 @@ typedef struct {
     char reported[LPD_MAX_TEXT + 1]; /* by the last LPD_READ */
     int32_t was_known;
     int32_t count, repeats; /* of reads: in all, and since its place last changed */
-    int32_t outgrown;       /* the last look saw more characters than the text has */
     float since;            /* the last one */
 } lpd_reading;
 
@@ -43,7 +42,7 @@ typedef struct {
 /* Whether texts are matched against a list. */
 int lpd_reading_matches(const lpd_moment *now);
 /* Once a frame, before any read. */
-void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now);
+void lpd_reading_wait(lpd_reading *reading, const lpd_moment *now, lpd_view view);
 /* Negative if the view is not to be read. The most urgent are read first. */
 float lpd_reading_urgency(const lpd_reading *reading, const lpd_moment *now, lpd_view view);
 void lpd_reading_glance(const lpd_reading *reading, const lpd_moment *now, lpd_view view,

@@ -118,9 +118,12 @@ def test_a_plate_that_stands_half_covered_is_admitted_once_it_is_clear():
     assert [event.known for event in events if event.known] == ["ab123ce"]
 
 
-def test_a_standing_plate_that_shows_more_characters_is_read_until_they_count():
-    part, whole = driving("AB 123 C", count=1), driving(FIRST, count=1)
-    events = events_of(part * 15 + whole * 60, lpd.Detector(allow=listing("AB123CE")))
+@pytest.mark.parametrize("moment", range(10, 15))
+def test_a_standing_plate_is_read_again_whenever_it_changes(moment):
+    (clear,) = driving(FIRST, count=1)
+    snowy = clear.copy()
+    snowy[250:270, 240:257], snowy[:, 262:] = 245, 20
+    events = events_of([snowy] * moment + [clear] * 30, lpd.Detector(allow=listing("AB123CE")))
     assert [(e.plate.text, e.known) for e in events if e.kind == "read"] == [("AB123C", None), ("AB123CE", "ab123ce")]
 
 
