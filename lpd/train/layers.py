@@ -1,4 +1,4 @@
-"""A layer of the core's int8 networks, in PyTorch."""
+"""The layers of the core's int8 networks, in PyTorch."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .cascade.model import CROP_MEAN
 from .records import Filters
+
+UNIT = 32  # of the core's activations, for one of PyTorch's
 
 
 class Window(NamedTuple):
@@ -61,6 +64,35 @@ class Layer(nn.Module):
         weights = weights * np.resize(steps, weights.shape[1])
         steps = np.maximum(peaks, peaks.max() / 4 + 1e-3) / 127
         return Filters(weights / steps[:, None], (biases - offset * weights.sum(1)) / steps), steps
+
+
+class PatchLayer(Layer):
+    """The first layer. With `magnitudes`, a filter answers light on dark as it does dark on light.
+
+    Neighbouring pixels are nearly alike, so a fresh layer learns in cosines, the finer ones amplified.
+    """
+
+    def __init__(self, outputs: int, magnitudes: bool, fresh: bool) -> None:
+        super().__init__(16, outputs, None, normalised=False)  # the crop is already
+        order = np.arange(4)
+        waves = np.cos(np.outer(order, order + 0.5) * np.pi / 4) / np.sqrt([[4], [2], [2], [2]])
+        basis = np.kron(waves, waves) * (0.7 + 0.55 * np.add.outer(order, order).reshape(16, 1))
+        self.magnitudes, self._basis = magnitudes, torch.tensor(basis if fresh else np.eye(16), dtype=torch.float32)
+
+    def matrix(self) -> Tensor:
+        return self.weight @ self._basis
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Takes patches, since PyTorch is slow to learn a convolution of one channel, and slow at `abs` too."""
+        signed = functional.linear(x, self.matrix(), self.bias).permute(0, 3, 1, 2)
+        return functional.leaky_relu(signed, -1 if self.magnitudes else 0)
+
+
+def patches(crops: np.ndarray, step: int) -> Tensor:
+    """By crop, row and column, 16 pixels. A patch's row is copied as one word."""
+    windows = np.lib.stride_tricks.sliding_window_view(crops, (4, 4), (1, 2))[:, ::step, ::step]
+    words = np.stack([windows[..., row, :].view(np.uint32)[..., 0] for row in range(4)], -1)
+    return torch.from_numpy(words.view(np.uint8)).float().sub_(CROP_MEAN).div_(UNIT)
 
 
 def as_numpy(tensor: Tensor | None) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The reader's trainer, and the core against PyTorch."""
 
+import hashlib
 import json
+from collections import Counter
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -13,10 +15,11 @@ from text.signs import car, one_row
 import lpd
 from lpd._native import ffi, lib
 from lpd.frames import image_view
+from lpd.labels import read_folder
 from lpd.model import read_model
 from lpd.reading import Reader, text_key
 from lpd.train.job import Job
-from lpd.train.reader import learning
+from lpd.train.reader import learning, lessons
 from lpd.train.reader.crops import Lens, crops_of, dark_on_light, poses_of
 from lpd.train.reader.dies import random_dies
 from lpd.train.reader.model import network_record, read_network, reader_file
@@ -112,36 +115,38 @@ def test_an_obstacle_is_taught_as_one_only_if_it_hides_characters():
 
 
 @pytest.fixture
-def unread():
+def light_plate():
     picture, corners = car(one_row("AB 723 CE"))
-    return Tile(np.array(Image.fromarray(picture).convert("L")), corners, "", real=True)
+    return Tile(~np.array(Image.fromarray(picture).convert("L")), corners, "AB723CE", real=True)
 
 
-@pytest.mark.parametrize(("least", "expected"), [(0.6, "AB723CE"), (1, "")])
-def test_the_network_labels_plates_without_a_text_if_it_is_sure(monkeypatch, unread, least, expected):
-    monkeypatch.setattr(learning, "_SURE", least)
-    texts = learning._with_own_texts(read_network(read_model("reader")).eval(), [unread, unread._replace(text="GIVEN")])
-    assert texts == [expected, "GIVEN"]
-
-
-def test_a_resumed_training_keeps_the_networks_own_texts(monkeypatch, tmp_path, unread):
+def test_a_resumed_training_remembers_which_plates_to_invert(monkeypatch, tmp_path, light_plate):
     def stop_after_two_rounds(message):
         if message.startswith("step 2 "):
             raise KeyboardInterrupt
 
     def weights(folder):
         network, behind = read_network(read_model("reader")), backdrops(np.random.default_rng(0), [])
-        learning.learn(Job((), (), tmp_path / folder), network, [unread], behind, 3, 1e-5)
+        real = [light_plate, light_plate._replace(pixels=~light_plate.pixels)]
+        learning.learn(Job((), (), tmp_path / folder), network, real, behind, 3, 1e-5)
         return network.head.weight
 
-    for name, value in ("_STEPS", 1), ("_FIRST_LABELLING", 0), ("_LABELLING", 3):
+    for name, value in ("_STEPS", 1), ("_CHECKING_STEP", 0):
         monkeypatch.setattr(learning, name, value)
     whole = weights("whole")
     monkeypatch.setattr(learning, "say", stop_after_two_rounds)
     with pytest.raises(KeyboardInterrupt):
         weights("resumed")
-    assert Job((), (), tmp_path / "resumed").restore("reader")["texts"].tolist() == ["AB723CE"]
+    assert Job((), (), tmp_path / "resumed").restore("learning")["light"].tolist() == [True, False]
     assert torch.equal(weights("resumed"), whole)
+
+
+def test_rare_characters_are_drawn_more_often_and_repeated_vehicles_less(light_plate):
+    real = [light_plate._replace(text=text) for text in ("112", "121", "211", "11Q", *("122",) * 4)]
+    drawn = Counter(tile.text for tile in lessons._drawn(np.random.default_rng(0), real, 20000))
+    common, rare, repeated = 2 / 12 + 1 / 11, 2 / 12 + 1, 4 * (1 / 12 + 2 / 11) / 2
+    assert drawn["11Q"] / drawn["112"] == pytest.approx(rare / common, rel=0.1)
+    assert drawn["122"] / drawn["112"] == pytest.approx(repeated / common, rel=0.1)
 
 
 @torch.no_grad()
@@ -189,6 +194,17 @@ def site(tmp_path):
     coco = {"images": [{"id": 1, "file_name": "car.png"}], "annotations": [label]}
     (tmp_path / "site/labels.json").write_text(json.dumps(coco))
     return picture, text
+
+
+@pytest.mark.parametrize("text", ["GIVEN1", ""])
+def test_a_given_text_takes_the_place_of_a_labels_own(python, tmp_path, site, text):
+    digest = hashlib.sha256((tmp_path / "site/car.png").read_bytes()).hexdigest()[:10]
+    arguments = "-m", "lpd.train.reader.transcribe", "site", "--texts", "texts.csv", "--output", "out"
+    (tmp_path / "texts.csv").write_text(f"picture;plate;text\n{digest};0;{text}\n")
+    assert "needs the columns picture, plate and text" in python(*arguments).stderr
+    (tmp_path / "texts.csv").write_text(f"picture,plate,text\n{digest},1,OTHER\n{digest},0,{text}\n", "utf-8-sig")
+    assert python(*arguments).returncode == 0
+    assert [label.text for label in read_folder(tmp_path / "out")[0].labels] == [text or None]
 
 
 def test_a_seed_gives_one_model(python, tmp_path, site):

@@ -9,38 +9,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..layers import Layer, Window, as_numpy
+from ..layers import UNIT, Layer, PatchLayer, Window, as_numpy, patches
 from ..records import Filters
 from ..render import Kind
 from .mining import UNIT_CORNERS, UNSURE
 from .model import CROP_MEAN, Lens, Refiner
 
-_UNIT = 32  # of the core's activations, for one of PyTorch's
 _CORNER_GAIN = 0.25  # corners move little, so their head's steps are scaled down
 _CONSISTENCY = 0.3
 _UNIT_CORNERS = torch.from_numpy(UNIT_CORNERS)
-
-
-class _PatchLayer(Layer):
-    """The first layer. With `magnitudes`, a filter answers light on dark as it does dark on light.
-
-    Neighbouring pixels are nearly alike, so a fresh layer learns in cosines, the finer ones amplified.
-    """
-
-    def __init__(self, outputs: int, magnitudes: bool, fresh: bool) -> None:
-        super().__init__(16, outputs, None, normalised=False)  # the crop is already
-        order = np.arange(4)
-        waves = np.cos(np.outer(order, order + 0.5) * np.pi / 4) / np.sqrt([[4], [2], [2], [2]])
-        basis = np.kron(waves, waves) * (0.7 + 0.55 * np.add.outer(order, order).reshape(16, 1))
-        self.magnitudes, self._basis = magnitudes, torch.tensor(basis if fresh else np.eye(16), dtype=torch.float32)
-
-    def matrix(self) -> Tensor:
-        return self.weight @ self._basis
-
-    def forward(self, x: Tensor) -> Tensor:
-        """Takes patches, since PyTorch is slow to learn a convolution of one channel, and slow at `abs` too."""
-        signed = functional.linear(x, self.matrix(), self.bias).permute(0, 3, 1, 2)
-        return functional.leaky_relu(signed, -1 if self.magnitudes else 0)
 
 
 @torch.no_grad()
@@ -60,7 +37,7 @@ class Network(nn.Module):
         super().__init__()
         self.lens, self.shape, self.magnitudes = lens, tuple(shape), magnitudes
         step = self._step = 2 * shape[0][1]
-        self.layers: list[Layer] = [_PatchLayer(shape[0][0], magnitudes, fresh)]
+        self.layers: list[Layer] = [PatchLayer(shape[0][0], magnitudes, fresh)]
         width, height = (lens.width - 4) // step + 1, (lens.height - 4) // step + 1
         for (inputs, _), (outputs, stride) in zip(shape, shape[1:-1]):
             self.layers.append(_passing_on(Layer(9 * inputs, outputs, Window((3, 3), (stride, stride), (1, 1)), fresh)))
@@ -72,14 +49,14 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     def forward(self, crops: np.ndarray) -> tuple[Tensor, Tensor]:
-        out = self.head(self.body(_patches(crops, self._step)))
+        out = self.head(self.body(patches(crops, self._step)))
         return _UNIT_CORNERS + _CORNER_GAIN * out[:, :8].view(-1, 4, 2), out[:, 8]
 
     @torch.no_grad()
     def refiner(self, crops: np.ndarray) -> Refiner:
         """Folds the batch norms away, and scales each channel so that its peak on `crops` is 127."""
         self.eval()
-        x, steps, offset, layers = _patches(crops, self._step), np.array([1 / _UNIT]), CROP_MEAN, []
+        x, steps, offset, layers = patches(crops, self._step), np.array([1 / UNIT]), CROP_MEAN, []
         for layer, (_, stride) in zip(self.layers, self.shape):
             x = layer(x)
             filters, steps = layer.scaled(x, steps, offset)
@@ -97,19 +74,12 @@ class Network(nn.Module):
         values: dict[str, np.ndarray] = {}
         for index, (_, filters) in enumerate(refiner.layers):
             biases = filters.biases + (0 if index else CROP_MEAN * filters.weights.sum(1))
-            values |= {f"body.{index}.weight": filters.weights, f"body.{index}.bias": biases / _UNIT}
+            values |= {f"body.{index}.weight": filters.weights, f"body.{index}.bias": biases / UNIT}
         corners, verdict = refiner.corners, refiner.verdict
-        values["head.weight"] = _UNIT * np.concatenate([corners.weights / _CORNER_GAIN, verdict.weights])
+        values["head.weight"] = UNIT * np.concatenate([corners.weights / _CORNER_GAIN, verdict.weights])
         values["head.bias"] = np.concatenate([(corners.biases - UNIT_CORNERS.ravel()) / _CORNER_GAIN, verdict.biases])
         network.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
         return network
-
-
-def _patches(crops: np.ndarray, step: int) -> Tensor:
-    """By crop, row and column, 16 pixels. A patch's row is copied as one word."""
-    windows = np.lib.stride_tricks.sliding_window_view(crops, (4, 4), (1, 2))[:, ::step, ::step]
-    words = np.stack([windows[..., row, :].view(np.uint32)[..., 0] for row in range(4)], -1)
-    return torch.from_numpy(words.view(np.uint8)).float().sub_(CROP_MEAN).div_(_UNIT)
 
 
 def corner_errors(corners: Tensor, samples: np.ndarray) -> tuple[Tensor, Tensor]:

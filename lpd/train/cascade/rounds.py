@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import multiprocessing
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Callable
 
 import numpy as np
 
+from ..ahead import ahead
 from ..job import Job, progress, say
 from .model import Cascade
 from .network_trainer import NetworkTrainer, learning_rates
 
 Mine = Callable[[Cascade, np.random.Generator], Sequence[np.ndarray]]  # a round's samples for scout and judge
 _CHECKPOINT_ROUNDS = 10
-_inherited: list[Mine] = []  # in the mining process, which inherits the pictures instead of being sent them
 
 
 @dataclass
@@ -45,20 +43,16 @@ class TrainState:
             trainer.load({key.removeprefix(name): value for key, value in arrays.items() if key.startswith(name)})
 
 
-def _mine(model: Cascade, rng: np.random.Generator) -> Sequence[np.ndarray]:
-    return _inherited[0](model, rng)
-
-
 def run_rounds(job: Job, state: TrainState, mine: Mine, rounds: int, steps: int, peak_rate: float) -> None:
     if saved := job.restore("refiners"):
         state.load(saved)
     else:
         state.add(mine(state.start, job.rng("mining")))
     rates = learning_rates(rounds * steps, peak_rate).reshape(rounds, steps)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _inherited.append, (mine,)) as worker:
+    with ahead(mine) as start:
         for number in progress(range(state.rounds_done, rounds), "refiners"):
             last = number + 1 == rounds
-            pending = None if last else worker.submit(_mine, state.model(), job.rng("mining", number + 1))
+            pending = None if last else start(state.model(), job.rng("mining", number + 1))
             scout, judge = (each.learn(rates[number], job.rng("learn", number)) for each in (state.scout, state.judge))
             say(f"round {number + 1}/{rounds}: loss {scout:.3f} for the scout, {judge:.3f} for the judge")
             if pending:

@@ -85,4 +85,4 @@ def varied(rng: Generator, crops: np.ndarray) -> np.ndarray:
     grid = grid + torch.stack([0.014 * across, 0.03 * down], 3)
     bent = functional.grid_sample(some, grid, padding_mode="border", align_corners=False)[:, 0]
     levels[::2] = ((bent - CROP_MEAN) * (1 + 0.2 * gain) + CROP_MEAN + 4 * shade).clamp(0, 127)
-    return levels.numpy()
+    return levels.round().byte().numpy()

@@ -9,10 +9,10 @@ import torch
 
 from ...errors import ModelError
 from ..cascade.model import CROP_MEAN
-from ..layers import as_numpy
+from ..layers import UNIT, as_numpy
 from ..records import Filters, floats, ints, model_file, read_header
 from .crops import Lens
-from .network import CLASSES, UNIT, WINDOWS, Network
+from .network import CLASSES, WINDOWS, Network
 
 _OTHER_SHAPE = "--from: that reader's network has another shape than this lpd trains"
 # The file has HIDDEN's two outputs last, after the doubt.

@@ -11,13 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..cascade.model import CROP_MEAN
-from ..layers import Layer, Window
+from ..layers import Layer, PatchLayer, Window, patches
 from .crops import Lens
 from .styles import HIDDEN, NEW_ROW, UNKNOWN
 
 CLASSES = "_" + string.digits + string.ascii_uppercase + UNKNOWN + HIDDEN  # the first is CTC's blank
-UNIT = 32  # of the crop's levels, for one of PyTorch's
 _SAME = str.maketrans("OI", "01", NEW_ROW)
 _NEVER = 1e-17  # a probability
 # What the one is worth where the other is right: O and 0, or I and 1; and HIDDEN for a character, or for none.
@@ -49,10 +47,9 @@ class Network(nn.Module):
     def __init__(self, lens: Lens, outputs: Sequence[int] = _OUTPUTS, normalised: bool = True) -> None:
         super().__init__()
         self.lens = lens
-        self.layers = [
-            Layer(inputs * window.size[0] * window.size[1], count, window, normalised and inputs > 1)
-            for inputs, count, window in zip([1, *outputs], outputs, WINDOWS[:-1])
-        ]
+        self.layers: list[Layer] = [PatchLayer(outputs[0], magnitudes=False, fresh=normalised)]
+        for inputs, count, window in zip(outputs, outputs[1:], WINDOWS[1:-1]):
+            self.layers.append(Layer(inputs * window.size[0] * window.size[1], count, window, normalised))
         self.layers.append(_Context(3 * 2 * outputs[-2], outputs[-1], WINDOWS[-1], normalised))
         self.body = nn.ModuleList(self.layers)
         self.head = nn.Linear(outputs[-1], 2 * len(CLASSES) + 1)  # two rows' classes, and the column's doubt
@@ -61,7 +58,7 @@ class Network(nn.Module):
             self.head.bias[[0, len(CLASSES), -1]] = torch.tensor([6.0, 4.5, -3.0])
 
     def activations(self, crops: np.ndarray) -> list[Tensor]:
-        x, outputs = torch.from_numpy(crops.astype(np.float32)).sub_(CROP_MEAN).div_(UNIT)[:, None], []
+        x, outputs = patches(crops, WINDOWS[0].stride[0]), []
         for layer in self.layers:
             outputs.append(x := layer(x))
         return outputs
@@ -75,8 +72,8 @@ class Network(nn.Module):
 
 def fits(read: str, text: str) -> bool:
     """Whether what was read is true of a text. HIDDEN claims only that a character may be there."""
-    pattern = re.escape(read.translate(_SAME)).replace(re.escape(HIDDEN), ".?")
-    return bool(re.fullmatch(pattern, text.translate(_SAME)))
+    read, text = read.translate(_SAME), text.translate(_SAME)
+    return bool(re.fullmatch(".?".join(map(re.escape, read.split(HIDDEN))), text)) if HIDDEN in read else read == text
 
 
 def best_texts(rows: Tensor) -> list[str]:

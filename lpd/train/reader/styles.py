@@ -92,7 +92,7 @@ def text_of(style: Style) -> str | None:
 
 
 def _harder(rng: Generator, style: Style) -> Style:
-    """With more of the letters that are most often misread, and of the runs that are read as one character."""
+    """With more of the letters that are misread, the runs that merge, and the short texts that seem cut off."""
 
     def swapped(letter: re.Match[str]) -> str:
         return pick(rng, _CONFUSED) if chance(rng, 0.12) else letter[0]
@@ -101,6 +101,8 @@ def _harder(rng: Generator, style: Style) -> Style:
         return pick(rng, ("1", "1", pair[0][0])) * len(pair[0]) if chance(rng, 0.08) else pair[0]
 
     texts = [re.sub("[0-9]{2,3}", doubled, re.sub("[A-Z]", swapped, text.text)) for text in style.texts]
+    if chance(rng, 0.1):
+        texts = [text[: integer(rng, 3, 6)].strip("-*. ") or text for text in texts]
     return style._replace(texts=tuple(text._replace(text=new) for text, new in zip(style.texts, texts)))
 
 
@@ -181,9 +183,13 @@ def _with_small_print(rng: Generator) -> Style:
 
 
 def _frame(rng: Generator, left: float, right: float, bottom: float) -> list[Panel]:
-    """Bars beside and under the number, which may touch it."""
+    """Bars beside and under the number, which may touch it, or be broken like a chain."""
     gaps, colour = rng.uniform(-0.005, 0.02, 3).tolist(), pick(rng, (None, None, BLACK))
     bars = (0, 0, left - gaps[0], 1), (right + gaps[1], 0, 1, 1), (0, bottom + 3 * gaps[2], 1, 1)
+    if chance(rng, 0.25):
+        links = integer(rng, 4, 9)
+        ends = [(link / links, (link + 0.55) / links) for link in range(links)]
+        return [Panel((bar[0], start, bar[2], end), colour) for bar in bars[:2] for start, end in ends]
     return [Panel(bar, colour) for bar in bars if chance(rng, 0.7)]
 
 

@@ -19,14 +19,13 @@ from ..render.camera import compressed, photograph
 from ..render.chance import chance, integer, log_uniform, pick, uniform
 from ..render.decoys import Place, draw_decoy
 from ..render.lettering import fit, line, random_face, spell
-from ..render.scene import bounds, box_corners, rectangle, sides
+from ..render.scene import bounds, corners_of_box, rectangle, sides
 from ..render.sprites import luma_image, luma_of
 from ..render.views import rotation
 from .styles import UNKNOWN, reader_style
 
 _AROUND = np.array([0.24, 0.36])  # what a tile holds beyond each side, in the plate's width and height
 _MOST_WIDTH, _MOST_HEIGHT = 170, 64  # of a real plate in its tile
-_LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels, of a plate without a text
 _MOST_BACKDROPS = 300
 _LEGIBLE, _ILLEGIBLE_KEPT = 0.72, 0.2  # a correlation of edges, and a share
 
@@ -48,20 +47,14 @@ class Tile(NamedTuple):
 
 
 def corners_of(label: Label) -> np.ndarray:
-    x, y, width, height = label.box
-    return np.array(label.corners, np.float32) if label.corners else box_corners((x, y, x + width, y + height))
+    return np.array(label.corners, np.float32) if label.corners else corners_of_box(label.box)
 
 
-def is_legible(label: Label) -> bool:
-    """Whether a plate has a text, or is large enough to be given one."""
-    return not label.ignored and bool(label.text or (label.box[2] >= _LEAST_WIDTH and label.box[3] >= _LEAST_HEIGHT))
-
-
-def real_tiles(pictures: Sequence[Picture], unread: bool = False) -> list[Tile]:
-    """The plates that have a text, and if `unread` those too that could be given one."""
+def real_tiles(pictures: Sequence[Picture]) -> list[Tile]:
+    """The plates that have a text."""
     tiles = []
     for picture in pictures:
-        labels = [label for label in picture.labels if is_legible(label) and (unread or label.text)]
+        labels = [label for label in picture.labels if not label.ignored and _spelling(label.text or "")]
         if labels:
             image = _luma(picture)
             tiles += [_cut_out(image, corners_of(label), _spelling(label.text or "")) for label in labels]
@@ -96,7 +89,10 @@ def backdrops(rng: Generator, pictures: Sequence[Picture]) -> list[Image.Image]:
 def filmed(rng: Generator, tile: Tile) -> Tile:
     """A real tile through a worse camera."""
     tile = _shrunk(tile, log_uniform(rng, 70, 220))
-    return tile._replace(pixels=_photograph(rng, tile.pixels.astype(np.float32), tile.corners))
+    pixels = tile.pixels.astype(np.float32)
+    if sides(tile.corners)[0] > 100 and chance(rng, 0.3):
+        _reweigh(rng, pixels)
+    return tile._replace(pixels=_photograph(rng, pixels, tile.corners))
 
 
 def streamed(rng: Generator, tile: Tile) -> Tile:

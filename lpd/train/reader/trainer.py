@@ -16,8 +16,8 @@ from .model import network_record, read_network, reader_file
 from .network import Network
 from .tiles import backdrops, filmed, real_tiles, rendered_tile
 
-_STEPS, _RATE = 38_000, 5e-3
-_ADAPTING_STEPS, _ADAPTING_RATE = 500, 4e-4
+_STEPS, _RATE = 42_000, 5e-3
+_ADAPTING_STEPS, _ADAPTING_RATE = 375, 4e-4
 _RENDERED = 1000  # tiles for the calibration
 THRESHOLD = 0.7
 
@@ -26,9 +26,9 @@ def train(job: Job) -> bytes:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # a sure network's probabilities are so small that they would be slow
     torch.manual_seed(job.seed)
-    real = [dark_on_light(tile) for tile in real_tiles(job.pictures, unread=not job.base)]
+    real = [dark_on_light(tile) for tile in real_tiles(job.pictures)]
     behind = backdrops(job.rng("backdrops"), job.pictures)
-    say(f"{sum(bool(tile.text) for tile in real)} of {len(real)} real plates have a text")
+    say(f"{len(real)} real plates have a text")
     network = read_network(job.base) if job.base else Network(Lens())
     steps, rate = (_ADAPTING_STEPS, _ADAPTING_RATE) if job.base else (_STEPS, _RATE)
     learn(job, network, real, behind, job.scaled(steps), rate)

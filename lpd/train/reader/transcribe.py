@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import csv
+import hashlib
 import json
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +25,11 @@ from ...plates import Plate
 from ...reading import text_key
 from ..job import progress, say
 from ..render.scene import sides
-from .tiles import corners_of, is_legible
+from .tiles import corners_of
 
+_LEAST_WIDTH, _LEAST_HEIGHT = 48, 14  # pixels, of a plate without a text
 _WIDER = 0.12
-_SAME_PLATE_IOU = 0.55
+_SAME_PLATE_IOU, _LEAST_SCORE = 0.55, 0.15  # the label says that it is a plate
 _LEAST_CONFIDENCE = 0.8  # of each character
 _HEIGHT, _PAD = 64, 16  # of what the text finder is shown
 _SMALL_PRINT = 0.7  # of the tallest line's height
@@ -66,6 +70,7 @@ def _rows(lines: np.ndarray, width: int) -> list[np.ndarray]:
     return [np.stack([[*ends, *ends[::-1]], [*ys - half, *ys[::-1] + half]], 1).astype(np.float32) for ys, half in rows]
 
 
+@cache
 def _open_ocr() -> Any:
     try:
         from rapidocr import RapidOCR
@@ -76,38 +81,58 @@ def _open_ocr() -> Any:
     return RapidOCR(params={"Global.log_level": "error", **threads, **sizes})
 
 
+def _is_legible(label: Label) -> bool:
+    """Whether a plate has a text, or is large enough to be given one."""
+    return not label.ignored and bool(label.text or (label.box[2] >= _LEAST_WIDTH and label.box[3] >= _LEAST_HEIGHT))
+
+
 def _outline(label: Label, found: list[Plate]) -> np.ndarray:
     """A box does not say how its plate is tilted, or how loose it is. The detector does, as it will to the reader."""
     same = [plate for plate in found if not label.corners and iou(plate.box, label.box) >= _SAME_PLATE_IOU]
     return np.array(same[0].corners, np.float32) if same else corners_of(label)
 
 
+def _given_texts(path: Path) -> dict[tuple[str, str], str]:
+    """By the start of the picture's SHA-256, and the label's place in that picture. An illegible plate's is empty."""
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        rows = csv.DictReader(file, restval="")
+        if not {"picture", "plate", "text"}.issubset(rows.fieldnames or ()):
+            raise OptionError(f"--texts {path} needs the columns picture, plate and text, parted by commas")
+        return {(row["picture"], row["plate"]): row["text"] for row in rows}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m lpd.train.reader.transcribe", description=__doc__)
     parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="labelled folders")
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new COCO folder")
+    parser.add_argument(
+        "--texts", type=Path, metavar="CSV", help="texts that take the place of any others: see docs/reading.md"
+    )
     args = parser.parse_args()
     if args.output.exists():
         raise OptionError(f"--output {args.output} exists already")
-    pictures, ocr = [picture for folder in args.data for picture in read_folder(folder)], _open_ocr()
-    detector = Detector()
+    pictures = [picture for folder in args.data for picture in read_folder(folder)]
+    detector, given = Detector(threshold=_LEAST_SCORE), _given_texts(args.texts) if args.texts else {}
+    if not given:
+        _open_ocr()  # fails before anything is written
     args.output.mkdir(parents=True)
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for number, picture in enumerate(progress(pictures, "transcribing")):
-        labels = list(filter(is_legible, picture.labels))
+        labels = [(str(index), label) for index, label in enumerate(picture.labels) if _is_legible(label)]
         if not labels:
             continue
         pixels = read_picture(picture.path)
-        found = detector.detect(pixels)
-        for label in labels:
-            corners = _outline(label, found)
-            text = label.text or transcribe(ocr, pixels, corners)
+        found, digest = detector.detect(pixels), hashlib.sha256(picture.path.read_bytes()).hexdigest()[:10]
+        for index, label in labels:
+            corners, text = _outline(label, found), given.get((digest, index), label.text or None)
+            if text is None:
+                text = transcribe(_open_ocr(), pixels, corners)
             outline = {"bbox": label.box, "segmentation": [corners.ravel().tolist()]}
-            annotations.append({"id": len(annotations), "image_id": number, "text": text} | outline)
+            annotations.append({"id": len(annotations), "image_id": number, "text": text or None} | outline)
         images.append({"id": number, "file_name": f"{number}-{picture.path.name}"})
         shutil.copyfile(picture.path, args.output / images[-1]["file_name"])
-    info = {"all_plates_labelled": False, "description": "The added texts are model-labelled, by PP-OCRv6."}
+    info = {"all_plates_labelled": False, "description": "The added texts are model-labelled."}
     (args.output / "annotations.json").write_text(
         json.dumps({"info": info, "images": images, "annotations": annotations})
     )

@@ -113,3 +113,9 @@ def carry(marks: Iterable[Mark], linear: np.ndarray, shift: np.ndarray, width: i
 def hide(marks: Iterable[Mark], cover: Bounds) -> list[Mark]:
     """The marks once something has been put over `cover`."""
     return [m.ignored() if share_inside(bounds(m.corners), cover) > 1 - LEAST_VISIBLE else m for m in marks]
+
+
+def corners_of_box(box: tuple[float, float, float, float]) -> np.ndarray:
+    """Of a label's box, which has a width and a height."""
+    x, y, width, height = box
+    return box_corners((x, y, x + width, y + height))

@@ -17,7 +17,7 @@ from lpd._io.pictures import read_picture
 from lpd.labels import Label, Picture
 
 from .chance import chance, pick, uniform
-from .scene import LEAST_SIZE, Kind, Mark, bounds, box_corners, centre, share_inside, sides, size_of
+from .scene import LEAST_SIZE, Kind, Mark, bounds, centre, corners_of_box, share_inside, sides, size_of
 from .sprites import luma_image
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class Stock:
             image = luma_image(Image.fromarray(read_picture(picture.path)))
             marks = [_mark(label, kind, image.size) for label in picture.labels]
             if picture.lookalike:
-                marks.append(Mark(_corners(picture.lookalike), Kind.DECOY))
+                marks.append(Mark(corners_of_box(picture.lookalike), Kind.DECOY))
             folders[folder].append(Source(image, marks, picture.complete))
 
         hosts: list[tuple[Host, float]] = []
@@ -106,14 +106,9 @@ def _surroundings(host: Host) -> float:
     return share_inside(tile, (0, 0, *host.source.image.size))
 
 
-def _corners(box: tuple[float, float, float, float]) -> np.ndarray:
-    x, y, width, height = box
-    return box_corners((x, y, x + width, y + height))
-
-
 def _mark(label: Label, box_kind: Kind, frame: tuple[int, int]) -> Mark:
     if label.corners is None:
-        mark = Mark(_corners(label.box), box_kind)
+        mark = Mark(corners_of_box(label.box), box_kind)
     else:
         mark = Mark(np.array(label.corners, np.float32).reshape(4, 2), Kind.EXACT)
     left, top, right, bottom = bounds(mark.corners)
