@@ -44,7 +44,7 @@ STAGES = {
     "text/ctc.h": "lpd_ctc_join_rows lpd_ctc_probability lpd_ctc_set",
     "text/evidence.h": "lpd_evidence_add lpd_evidence_for lpd_evidence_guess lpd_text_look_doubt",
     "text/match.h": "lpd_match",
-    "text/text_reader.h": "lpd_text_score lpd_text_study",
+    "text/text_reader.h": "lpd_text_score lpd_text_seems_light lpd_text_study",
     "texture/score_map.h": """lpd_texture_arbitrator_input lpd_texture_ask lpd_texture_classifier_read
         lpd_texture_map_release lpd_texture_map_start lpd_texture_pattern lpd_texture_vote""",
     "texture/texture.h": "lpd_texture_plate lpd_texture_blob_features",

@@ -33,8 +33,7 @@ const char *lpd_version(void);
 #define LPD_MIN_TEXT 3
 #define LPD_MAX_TEXT 15
 #define LPD_MAX_ENTRIES 1000000
-/* Of the threshold. With a list, a box that scores this is read too, and is a plate if it matches.
- */
+/* Of the threshold. A box that scores this may be a plate, if its text says so. */
 #define LPD_WEAK_PERCENT 25
 
 typedef enum {
@@ -166,6 +165,9 @@ const char *lpd_detector_isa(const lpd_detector *detector);
  * it, and the detector stays usable after any error. */
 lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_plate **plates,
                       int32_t *count);
+/* After lpd_detect, the best box that is under the threshold but weak (LPD_WEAK_PERCENT), or NULL.
+ * It costs nothing. Only `cascade` models give one. */
+const lpd_plate *lpd_detector_near_miss(const lpd_detector *detector);
 
 /* The size of a plate's crop at the frame's own resolution: 1 to LPD_MAX_SIDE pixels a side. */
 void lpd_crop_size(const lpd_point corners[4], int32_t *width, int32_t *height);

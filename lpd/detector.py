@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .listing import Allowed
 
 _LEAST_FRAME_HEIGHT = 240
+_SURE_TEXT = 0.95  # signs and badges that are nearly taken for plates seldom read so well
 
 
 class Detector:
@@ -52,7 +53,7 @@ class Detector:
         self._numbers: dict[str, Any] = {"threshold": threshold, "min_size": min_size, "max_size": max_size}
         self._zones = zone_tuple(zones)
         # A call borrows a workspace, so threads run side by side and a fork inherits no held lock.
-        self._idle = [self._new_workspace(finds_weak=allow is not None)]
+        self._idle = [self._new_workspace()]
         self._isa: str = ffi.string(lib.lpd_detector_isa(self._idle[0][0])).decode()
 
     @property
@@ -104,38 +105,42 @@ class Detector:
 
             return self._detect_file(PictureFile(frame))[0]
         image, _owner = image_view(frame, format, width, height, stride)
-        found = self._locate(image)
-        return self._read(self._reader, image, found) if self._reader else found
+        found, near_miss = self._locate(image)
+        return self._read(self._reader, image, found, near_miss) if self._reader else found
 
     def _detect_file(self, file: PictureFile) -> tuple[list[Plate], np.ndarray]:
         """The plates, and the pixels that were searched."""
         searched = file.pixels() if self.needs_colour else file.luma()
         return self.detect(searched), searched
 
-    def _read(self, reader: Reader, image: Any, found: list[Plate]) -> list[Plate]:
+    def _read(self, reader: Reader, image: Any, found: list[Plate], near_miss: list[Plate]) -> list[Plate]:
         plates = reader.read(image, found, self._allow)
+        last_chance = not found and self._numbers["threshold"] is None
+        if last_chance or self._allow is not None:
+            weak = reader.read(image, near_miss, self._allow)
+            plates += [p for p in weak if getattr(p, "entry", None) or (last_chance and p.text_score >= _SURE_TEXT)]
         if not any(plate.text for plate in plates) and self._may_be_a_plate(image):
             (whole,) = reader.read(image, [whole_picture(image)], self._allow)
             if whole.text and whole.text_score >= self.threshold:
                 return [whole]
-        if self._allow is None:
-            return plates
-        return [plate for plate in plates if plate.score >= self.threshold or getattr(plate, "entry", None)]
+        return plates
 
     def _may_be_a_plate(self, image: Any) -> bool:
         """A plate cut out inside its rim is mere lettering to the search. No camera's frame has its shape."""
         confined = self._zones or self._numbers["min_size"] or self._numbers["max_size"]
         return not confined and image.height < max(_LEAST_FRAME_HEIGHT, image.width / 2)
 
-    def _locate(self, image: Any) -> list[Plate]:
+    def _locate(self, image: Any) -> tuple[list[Plate], list[Plate]]:
+        """The plates and, for the reader, the box that most nearly was one."""
         try:
             workspace = self._idle.pop()
         except IndexError:
-            workspace = self._new_workspace(finds_weak=self._allow is not None)
+            workspace = self._new_workspace()
         detector, plates, count = workspace
         try:
             check(lib.lpd_detect(detector, image, plates, count))
-            return copy_plates(plates[0], count[0])
+            near_miss = self._reader and lib.lpd_detector_near_miss(detector)
+            return copy_plates(plates[0], count[0]), copy_plates(near_miss, 1) if near_miss else []
         finally:
             self._idle.append(workspace)
 
@@ -143,7 +148,7 @@ class Detector:
         reading: dict[str, Any] = {"read": self._reader.data, "allow": self._allow} if self._reader else {}
         return partial(type(self), zones=self._zones, **reading, **self._numbers), (self._data,)
 
-    def _new_workspace(self, finds_weak: bool = False, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:
+    def _new_workspace(self, searched: tuple[Zone, ...] = ()) -> tuple[Any, Any, Any]:
         """An `lpd_detector *` that frees itself, and the two places where it leaves its result."""
         options = ffi.new("lpd_options *", lib.lpd_default_options(self._model))
         for name, value in self._numbers.items():
@@ -152,8 +157,6 @@ class Detector:
                     setattr(options, name, value)
                 except (TypeError, OverflowError):
                     raise OptionError(f"{name} must be a number, not {value!r}") from None
-        if finds_weak and options.threshold <= 1:  # a higher one is left for the core to refuse
-            options.threshold *= lib.LPD_WEAK_PERCENT / 100
         searched = searched or self._zones
         points = [ffi.new("lpd_point[]", zone.points) for zone in searched]
         zones = ffi.new("lpd_zone[]", [(p, len(p), bool(zone.exclude)) for p, zone in zip(points, searched)])

@@ -43,7 +43,7 @@ def read(
         return reader.read(image, [plate if isinstance(plate, Plate) else _plate_of(plate)], allow)[0]
     # A loose or slanting crop is read better through the plate's own outline, where that can be found.
     least = _LEAST_SHARE * image.width * image.height
-    found = [each for each in _shipped_detector()._locate(image) if each.box[2] * each.box[3] >= least]
+    found = [each for each in _shipped_detector()._locate(image)[0] if each.box[2] * each.box[3] >= least]
     outlines = [*found[:1], whole_picture(image)]
     return max(reader.read(image, outlines, allow), key=lambda each: each.text_score)
 

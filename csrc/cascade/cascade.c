@@ -197,12 +197,16 @@ lpd_status lpd_cascade_search(const lpd_cascade *cascade, const lpd_request *req
             show->judge(request->observer, plate, added);
         if (added && found->count == 1)
             first = proposal;
+        if (!added && plate.score > request->near_miss->score)
+            *request->near_miss = plate;
         patience += added ? PATIENCE_PER_PLATE : -JUDGE_COST;
         /* In a crowd it adds up, since every vehicle brings its own clutter. */
         if (added && found->count <= CROWD)
             patience = min_int(patience, full);
     }
     lpd_plates_merge(found, SAME_PLATE_OVERLAP, LPD_KEEP_BEST);
+    if (is_known(found, request->near_miss->box, 0))
+        request->near_miss->score = 0;
     return LPD_OK;
 }
 

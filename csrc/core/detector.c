@@ -246,18 +246,21 @@ lpd_status lpd_detector_search(lpd_detector *detector, const lpd_image *image,
     lpd_scope scope = affordable(detector, image, *asked);
     lpd_rect part = lpd_search_area(image, scope.area);
     lpd_request request;
+    detector->near_miss = (lpd_plate){.score = 0};
     *found = room_for_plates(detector, part, &scope);
     if (!found->items || !lpd_reserve(&detector->scratch, scratch_for(detector, image, &scope)))
         return LPD_ERROR_MEMORY;
     if (!request_for(detector, image, &scope, part, &request))
         return LPD_OK;
     request.image = lpd_image_part(image, part), request.scratch = detector->scratch.data;
+    request.near_miss = &detector->near_miss;
     const lpd_model *model = detector->model;
     lpd_status status =
         model->method->search(model->body, detector->workspace.data, &request, found);
     found->count = status ? 0 : found->count;
     for (int32_t i = 0; i < found->count; i++)
         place(image, part, &found->items[i]);
+    place(image, part, &detector->near_miss);
     return status;
 }
 
@@ -265,14 +268,21 @@ lpd_status lpd_detect(lpd_detector *detector, const lpd_image *image, const lpd_
                       int32_t *count) {
     lpd_plates found = {NULL, 0, 0};
     lpd_status status = lpd_detector_check(detector, image);
-    *count = 0;
+    *count = 0, detector->near_miss.score = 0;
     if (!status) {
         lpd_scope scope = lpd_scope_of(&detector->options, detector->wanted, image);
         status = lpd_detector_search(detector, image, &scope, &found);
         for (int32_t i = 0; i < found.count; i++)
             if (lpd_scope_wants(&scope, &detector->options, image, &found.items[i]))
                 found.items[(*count)++] = found.items[i];
+        scope.threshold *= LPD_WEAK_PERCENT / 100.0f;
+        if (!lpd_scope_wants(&scope, &detector->options, image, &detector->near_miss))
+            detector->near_miss.score = 0;
     }
     *plates = found.items;
     return status;
+}
+
+const lpd_plate *lpd_detector_near_miss(const lpd_detector *detector) {
+    return detector->near_miss.score > 0 ? &detector->near_miss : NULL;
 }

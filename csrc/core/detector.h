@@ -13,6 +13,7 @@ struct lpd_detector {
     lpd_box wanted; /* around the zones, in fractions of the frame */
     lpd_buffer workspace, zones, plates;
     lpd_buffer scratch; /* holds nothing between searches, so others may share it */
+    lpd_plate near_miss;
 };
 
 /* Where and what to search for in a frame. */

@@ -14,6 +14,7 @@ typedef struct {
     int thorough; /* whether a plate that is found may not be wanted, and so is no cause to hurry */
     const lpd_observer *observer; /* NULL unless the search is being explained */
     uint8_t *scratch;             /* as much as the method asked for, holding anything */
+    lpd_plate *near_miss;         /* for the best box under the threshold; starts with no score */
 } lpd_request;
 
 typedef struct {

@@ -144,16 +144,35 @@ static uint8_t *crop_of(lpd_text_reader *reader, const lpd_image *image, lpd_pos
     return crop;
 }
 
-/* The network reads dark characters on light, so a plate with light ones is inverted. Each look is
- * taken the way that was last doubted less. The other's doubt fades, so that it is tried again. */
+/* Edges lie halfway between ink and paper, and most of a row is paper. */
+int lpd_text_seems_light(const lpd_lens *lens, const uint8_t *crop) {
+    int32_t count = lens->width / 2;
+    int64_t lighter = 0;
+    for (int32_t y = lens->height / 4; y < lens->height - lens->height / 4; y++) {
+        const uint8_t *row = crop + y * lens->width + lens->width / 4;
+        int32_t levels = 0, edges = 0, at_edges = 0;
+        for (int32_t x = 0; x < count; x++) {
+            int32_t edge = (row[x + 1] - row[x - 1]) * (row[x + 1] - row[x - 1]);
+            levels += row[x], edges += edge, at_edges += edge * row[x];
+        }
+        lighter += (int64_t)at_edges * count - (int64_t)edges * levels;
+    }
+    return lighter > 0;
+}
+
+/* The network reads dark characters on light, so a plate with light ones is inverted. After the
+ * first, each look is taken the way that was last doubted less. The other's doubt fades, so that it
+ * is tried again. */
 static lpd_status take_look(lpd_text_reader *reader, const lpd_image *image, lpd_pose pose,
                             lpd_lookout *lookout, lpd_text_look *look) {
     const lpd_text_network *network = network_of(reader);
     int inverted = lookout->doubts[1] < lookout->doubts[0];
-    uint8_t *framing = &lookout->framings[inverted];
-    uint8_t *crop = crop_of(reader, image, pose, FRAMINGS[*framing]);
+    uint8_t *crop = crop_of(reader, image, pose, FRAMINGS[lookout->framings[inverted]]);
     if (!crop)
         return LPD_ERROR_MEMORY;
+    if (!lookout->framings[0] && !lookout->framings[1] && lookout->doubts[0] == lookout->doubts[1])
+        inverted = lpd_text_seems_light(&network->lens, crop);
+    uint8_t *framing = &lookout->framings[inverted];
     *framing = (uint8_t)((*framing + 1) % FRAMING_COUNT);
     if (inverted)
         for (int32_t i = network->lens.width * network->lens.height; i--;)

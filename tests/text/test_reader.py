@@ -14,13 +14,15 @@ from text.signs import car, one_row
 import lpd
 from lpd._native import ffi, lib
 from lpd.evaluate import evaluate
+from lpd.frames import image_view
 from lpd.labels import read_folder
 from lpd.listing import Entry, Listing
 from lpd.model import read_model
-from lpd.reading import text_key
+from lpd.reading import Reader, text_key
 from lpd.train.render.lettering import CAPITAL, HEADROOM, Face
 from lpd.train.render.styles import BLACK, WHITE, Text
 
+THRESHOLD_AT = 24
 TWO_ROWS = one_row("")._replace(
     aspect=1.5, texts=(Text("KT 47", (0.14, 0.09, 0.86, 0.45)), Text("2953", (0.1, 0.55, 0.9, 0.91)))
 )
@@ -42,9 +44,9 @@ def reading():
     return lpd.Detector(read=True)
 
 
-def changed(at, field):
-    """The shipped reader, with four bytes replaced."""
-    data = read_model("reader")
+def changed(at, field, model="reader"):
+    """A shipped model, with four bytes replaced."""
+    data = read_model(model)
     body = data[16:at] + field + data[at + 4 :]
     return data[:12] + struct.pack("<I", zlib.crc32(body)) + body
 
@@ -161,6 +163,24 @@ def test_a_plate_cut_out_inside_its_rim_is_read_though_not_found(detector, readi
 def test_a_small_picture_without_a_plate_is_not_one(reading):
     picture, _ = car(one_row("AB 123 CE"))
     assert [reading.detect(picture[top : top + 50, :160]) for top in range(0, 150, 30)] == [[]] * 5
+
+
+def test_a_near_miss_is_a_plate_if_it_reads_surely_and_no_threshold_was_given():
+    strict, (picture, _) = changed(THRESHOLD_AT, struct.pack("<f", 1), "cascade"), car(one_row("AB 723 CE"))
+    left = lpd.Zone("left", [(0, 0), (0.4, 0), (0.4, 1), (0, 1)])
+    assert lpd.Detector(strict).detect(picture) == []
+    assert [plate.text for plate in lpd.Detector(strict, read=True).detect(picture)] == ["AB723CE"]
+    assert lpd.Detector(strict, read=True).detect(picture[:, ::-1]) == []
+    assert lpd.Detector(strict, read=True, zones=[left]).detect(picture) == []
+    assert lpd.Detector(threshold=1, read=True).detect(picture) == []
+
+
+@pytest.mark.parametrize("colours", [(WHITE, BLACK), (BLACK, WHITE)])
+def test_the_first_look_is_taken_the_right_way_round(colours):
+    picture, corners = car(one_row("AB 723 CE", *colours))
+    reader, (image, _owner) = Reader("reader").new_workspace().core, image_view(picture)
+    assert lib.lpd_read_text(reader, image, corners.tolist(), text := ffi.new("lpd_text *")) == lib.LPD_OK
+    assert (ffi.string(text.characters), reader.look_count) == (b"AB723CE", 1)
 
 
 def test_a_located_plate_is_read_from_a_plate_its_corners_or_its_box(detector):

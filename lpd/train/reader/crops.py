@@ -26,7 +26,7 @@ class Lens(NamedTuple):
     reach: tuple[float, float] = 0.58, 0.545  # from the plate's centre to the crop's sides, in its width and height
 
 
-_MIDDLE = Lens(reach=(0.42, 0.33))
+_MIDDLE = Lens(reach=(0.64, 0.48))  # as the core's first look
 
 
 def poses_of(tiles: Sequence[Tile]) -> np.ndarray:
@@ -68,10 +68,8 @@ def usual_crops(rendered: Sequence[Tile], real: Sequence[Tile], lens: Lens) -> n
 
 
 def dark_on_light(tile: Tile) -> Tile:
-    """Inverts a tile if its characters seem light: edges lie halfway between ink and paper, and most of it is paper."""
-    middle = crops_of([tile], poses_of([tile]), _MIDDLE)[0].astype(np.float32)
-    edges, levels = (middle[:, 2:] - middle[:, :-2]) ** 2, middle[:, 1:-1]
-    light = np.vdot(edges, levels - np.median(levels)) > 0
+    crop = crops_of([tile], poses_of([tile]), _MIDDLE)[0]
+    light = lib.lpd_text_seems_light(ffi.new("lpd_lens *", _MIDDLE), ffi.from_buffer("uint8_t[]", crop))
     return tile._replace(pixels=~tile.pixels) if light else tile
 
 
