@@ -32,6 +32,7 @@ KERNEL void normalise(uint8_t *pixels, int32_t count) {
 #include "vector_dots.h"
 #endif
 
+#ifndef HAS_CONVOLVE_TILE
 OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, lpd_span groups,
                       int32_t first, int tile, const uint8_t *in, uint8_t *out) {
     const uint8_t *sources[TILE];
@@ -50,6 +51,7 @@ OP void convolve_tile(const lpd_filters *filters, const lpd_taps *taps, lpd_span
         }
     }
 }
+#endif
 
 KERNEL void convolve(const lpd_filters *shared, const lpd_taps *shared_taps, const uint8_t *in,
                      uint8_t *out) {

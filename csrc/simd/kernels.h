@@ -135,7 +135,7 @@ typedef struct {
     /* Maps pixels to 0..127, with the middle half's mean at 64 and a fixed contrast there.
      * `count` is a multiple of four blocks. */
     void (*normalise)(uint8_t *pixels, int32_t count);
-    /* Outputs are cut to whole numbers of 0 to 127. */
+    /* Outputs, a multiple of LPD_FILTER_GROUP, are cut to whole numbers of 0 to 127. */
     void (*convolve)(const lpd_filters *filters, const lpd_taps *taps, const uint8_t *in,
                      uint8_t *out);
     /* The outputs for one input vector. */

@@ -5,7 +5,8 @@
  *   TILE          how many input vectors' sums fit in the registers at once
  *   KERNEL, OP    by including inline.h
  * and the types `bytes`, `tally` and `sums`, with the operations that scalar.c has. For the dot
- * products it defines what either vector_dots.h or word_dots.h asks for. */
+ * products it defines what either vector_dots.h or word_dots.h asks for.
+ * With HAS_CONVOLVE_TILE, it has its own convolve_tile. */
 #include "image_kernels.h"
 #include "search_kernels.h"
 #include "column_kernels.h"

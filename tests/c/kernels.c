@@ -4,7 +4,7 @@
 #include "ml/filters.h"
 #include "ml/haar.h"
 
-enum { PITCH = 1024, SIZE = 16 * PITCH, STAGES = 5, OUTPUTS = 24, GROUPS = 5, PIXELS = 19 };
+enum { PITCH = 1024, SIZE = 16 * PITCH, STAGES = 5, OUTPUTS = 48, GROUPS = 5, PIXELS = 19 };
 
 /* The input, and the parameters that go with it. */
 static uint8_t in[SIZE], small[SIZE], threshold;
