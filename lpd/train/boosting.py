@@ -28,6 +28,7 @@ class Boosting(NamedTuple):
     batch: int  # by this many samples of each class, drawn by weight
     shrinkage: float = 0.55
     heaviest: float = 12  # times the mean weight: wrong labels must not take over
+    nudge: Callable[[np.random.Generator, np.ndarray], np.ndarray] | None = None  # gives a test near each of these
 
 
 def grow(
@@ -52,7 +53,10 @@ def grow(
         drawn = [_draw(w, how.batch, rng) for w in weights]
         samples, seen_as = ([case[part][chosen] for case, chosen in zip(cases, drawn)] for part in (0, 1))
         fern["tests"], ranking = _choose_tests(classes, samples, np.concatenate(seen_as), pairs)
-        pairs = np.concatenate([pairs[ranking[: how.pool // 5]], draw_pairs(rng, how.pool - how.pool // 5)])
+        pairs = pairs[ranking[: how.pool // 5]]
+        if how.nudge:
+            pairs = np.concatenate([pairs, how.nudge(rng, pairs[: how.pool // 10].repeat(4, 0))])
+        pairs = np.concatenate([pairs, draw_pairs(rng, how.pool - len(pairs))])
         cells = [16 * view + leaves_of(fern["tests"], x).take(sample) for x, (sample, view) in zip(classes, cases)]
         yes, no = (np.bincount(cell, w, 16 * all_views) + _LEAST_WEIGHT / all_views for cell, w in zip(cells, weights))
         votes = np.rint(NEUTRAL_VOTE + _VOTE_UNIT * how.shrinkage * np.log(yes / no) / 2).clip(0, lib.LPD_MAX_VOTE)

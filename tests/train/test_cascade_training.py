@@ -9,17 +9,20 @@ import torch
 from PIL import Image
 
 import lpd
+from lpd._native import lib
 from lpd.evaluate import evaluate
 from lpd.labels import read_folder
 from lpd.model import read_model
+from lpd.train.boosting import score
 from lpd.train.cascade import adapting, ferns, rounds, trainer
 from lpd.train.cascade.mining import NO_PLATE, PLATE, UNIT_CORNERS, mine_samples
 from lpd.train.cascade.model import Cascade
 from lpd.train.cascade.network import Network, geometry_loss, loss_of
 from lpd.train.cascade.network_trainer import NetworkTrainer
-from lpd.train.cascade.stages import CoreRefiner
+from lpd.train.cascade.stages import CoreRefiner, Search
 from lpd.train.job import Job
 from lpd.train.render import Kind, Mark, Scene, Stock, demo_scene, rendered_tile
+from lpd.train.render.scene import rectangle
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,21 @@ def test_a_model_trained_afresh_finds_plates(job, monkeypatch):
     job = replace(job, effort=0.01)
     assert evaluate(lpd.Detector(trainer.train(job)), job.val).recall() >= 0.75
     assert "Int8" in job.notes[0]
+
+
+def test_ferns_choose_a_plates_best_window_and_else_the_nearest(shipped):
+    rng = np.random.default_rng(3)
+    tiles = [rendered_tile(rng, Stock([])) for _ in range(30)]
+    nearest, best = (ferns.plate_windows(tiles, *choosers)[0] for choosers in ([], [shipped.ferns]))
+    gains = score(shipped.ferns, best)[0] - score(shipped.ferns, nearest)[0]
+    assert gains.min() >= 0 and np.mean(gains > 0) > 0.5
+
+    # A plate of the middle size, on the centre of one window.
+    search, centre = Search(shipped.ferns), lib.lpd_window_centre(9, 5)
+    pixels = rng.integers(256, size=(64, 96), dtype=np.uint8)
+    mark = Mark(rectangle(centre.x, centre.y, ferns.MIDDLE_SIZE, 3), Kind.EXACT)
+    search.scan(pixels)
+    assert np.array_equal(ferns.plate_windows([Scene(pixels, [mark], True)])[0][:, 0], search.features(0, [5], [9])[0])
 
 
 def test_an_interrupted_adaptation_resumes_to_the_same_model(job, monkeypatch, tmp_path):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -19,24 +21,35 @@ ROUNDS = (2, 6, 11, 18, 26)  # the stages there are after each round of mining
 _MINING_SCHEDULE = 0.4, 1.0
 # One for each level, finest first. They set the search's speed; each level has half the windows of the one before.
 _SCHEDULES = [(0.09 * 1.65**level, 1.45) for level in range(6)]
-PLATE_SIZES = (15, 24.5)  # that a window is for, in its level's pixels
+MIDDLE_SIZE = 19.75  # of the plates that a window is for, in its level's pixels
+_FITTING_SIZES, _FITTING_REACH = (13, 28), (1.3, 1)  # the reach is in windows, across and down
 _EXCUSED_SIZES, _EXCUSED_REACH = (9, 38), (11, 8)  # windows this near to a plate are not negatives
 _WIDE, _SQUARE, _ROLLED_RIGHT, _ROLLED_LEFT = range(lib.LPD_FERN_VIEWS)
 _ROLLED_DEGREES, _WIDE_ASPECT = 12, 2.3
 _ZERO_FEATURE = (lib.LPD_PLANES - 1) * lib.LPD_WINDOW_COLUMNS
+_WINDOW = lib.LPD_WINDOW_ROWS, lib.LPD_PLANES, lib.LPD_WINDOW_COLUMNS
 _PASS_ALL = np.zeros(1, STAGE)
 
 
 def train_ferns(job: Job, stock: Stock) -> np.ndarray:
-    """Their one tier of floors is a lenient one, for mining."""
+    """Their one tier of floors is a lenient one, for mining.
+
+    A plate needs only one good window, so a first set of ferns chooses the one that the second learns from.
+    """
     rng, kinds = job.rng("ferns"), (real_tile, rendered_tile) * 10 + (real_tile, close_up)
-    tiles = (kinds[index % len(kinds)](rng, stock) for index in progress(range(job.scaled(60000, 1000)), "plates"))
-    positives, views = plate_windows(tiles)
-    stages, count = np.zeros(0, stage_type(lib.LPD_FERN_VIEWS)), job.scaled(130000, 2000)
-    scenes: list[Scene] = []
-    for total in progress(ROUNDS, "ferns"):
-        scenes += _negative_scenes(rng, stock, job.scaled(1100, 40))
-        negatives, first = mine_windows(stages, scenes, count, rng), len(stages)
+    tiles = [kinds[index % len(kinds)](rng, stock) for index in progress(range(job.scaled(60000, 1000)), "plates")]
+    scenes = _negative_scenes(rng, stock, len(ROUNDS) * job.scaled(1100, 40))
+    choosers = _boosted(job, *plate_windows(tiles), scenes, rng)
+    return _boosted(job, *plate_windows(tiles, choosers), scenes, rng)
+
+
+def _boosted(
+    job: Job, positives: np.ndarray, views: np.ndarray, scenes: Sequence[Scene], rng: np.random.Generator
+) -> np.ndarray:
+    stages = np.zeros(0, stage_type(lib.LPD_FERN_VIEWS))
+    for number, total in enumerate(progress(ROUNDS, "ferns"), 1):
+        seen, first = scenes[: len(scenes) * number // len(ROUNDS)], len(stages)
+        negatives = mine_windows(stages, seen, job.scaled(130000, 2000), rng)
         stages = grow(stages, positives, negatives, total - first, draw_pairs, rng, boosting(job, 2400), views)
         shares = _survivors([_MINING_SCHEDULE], total)
         stages["floors"] = floors_keeping(stages, negatives, shares / (shares[first - 1] if first else 1), first)
@@ -46,7 +59,7 @@ def train_ferns(job: Job, stock: Stock) -> np.ndarray:
 
 def boosting(job: Job, pool: int) -> Boosting:
     """Many plates are beyond the ferns, so no sample may weigh much more than the rest."""
-    return Boosting(job.scaled(pool, 100), job.scaled(12000, 2000), shrinkage=1, heaviest=2.5)
+    return Boosting(job.scaled(pool, 100), job.scaled(12000, 2000), shrinkage=1, heaviest=2.5, nudge=_nudged)
 
 
 def with_tiers(job: Job, stock: Stock, ferns: np.ndarray) -> np.ndarray:
@@ -70,21 +83,31 @@ def _negative_scenes(rng: np.random.Generator, stock: Stock, count: int) -> list
     return [(street if index % 4 else decoy_tile)(rng, stock) for index in range(count)]
 
 
-def plate_windows(tiles: Iterable[Scene]) -> tuple[np.ndarray, np.ndarray]:
-    """The features and the view of the window nearest to each tile's plate, on each level that suits its size."""
-    search, found, views = Search(_PASS_ALL), [], []
+def plate_windows(tiles: Iterable[Scene], choosers: np.ndarray = _PASS_ALL) -> tuple[np.ndarray, np.ndarray]:
+    """The features and the view of one window on each tile's plate: the best by `choosers`, and then the nearest."""
+    choosers = choosers.copy()
+    choosers["floors"] = 0
+    search, found, views = Search(choosers), [], []
     for pixels, marks, _ in (each for tile in tiles for each in (tile, _mirrored(tile))):
-        if not marks or not marks[0].is_plate:
-            continue
-        search.scan(pixels)
-        corners = marks[0].corners
-        for level, step in enumerate(search.steps):
-            if PLATE_SIZES[0] <= size_of(corners) / step <= PLATE_SIZES[1]:
-                last = np.array(search.scores(level).shape[::-1]) - 1
-                column, row = np.rint(search.window_at(level, corners.mean(0))).clip(0, last).astype(int).tolist()
+        if marks and marks[0].is_plate:
+            search.scan(pixels)
+            if best := max(_windows_on(search, marks[0].corners), default=None):
+                *_, level, row, column = best
                 found.append(search.features(level, [row], [column]))
-                views.append(view_of(corners))
+                views.append(view_of(marks[0].corners))
     return _by_feature(found), np.array(views or [_WIDE])
+
+
+def _windows_on(search: Search, corners: np.ndarray) -> Iterator[tuple[int, float, float, int, int, int]]:
+    """Each one's score, its fit in size and in place, and its level, row and column."""
+    for level, size in enumerate((size_of(corners) / np.array(search.steps)).tolist()):
+        if _FITTING_SIZES[0] <= size <= _FITTING_SIZES[1]:
+            scores, middle = search.scores(level), search.window_at(level, corners.mean(0))
+            ends = [np.ceil(middle - _FITTING_REACH), np.floor(middle + _FITTING_REACH)]
+            (left, top), (right, bottom) = np.clip(ends, 0, np.subtract(scores.shape[::-1], 1)).astype(int).tolist()
+            for row, column in product(range(top, bottom + 1), range(left, right + 1)):
+                fits = -abs(math.log(size / MIDDLE_SIZE)), -math.dist(middle, (column, row))
+                yield int(scores[row, column]), *fits, level, row, column
 
 
 def _mirrored(tile: Scene) -> Scene:
@@ -151,3 +174,14 @@ def draw_pairs(rng: np.random.Generator, count: int) -> np.ndarray:
     second[kind == 2, ::2] = first[kind == 2, ::2]
     strides = np.array([lib.LPD_PLANES * lib.LPD_WINDOW_COLUMNS, lib.LPD_WINDOW_COLUMNS, 1])
     return np.column_stack([first @ strides, np.where(kind == 0, _ZERO_FEATURE, second @ strides)])
+
+
+def _nudged(rng: np.random.Generator, pairs: np.ndarray) -> np.ndarray:
+    """Each cell moves by a row, a column or a size of pooling, and half of the time both alike."""
+    steps = rng.integers(-1, 2, (3, *pairs.shape)) * (rng.random((3, *pairs.shape)) < [[[0.7]], [[0.3]], [[0.7]]])
+    down, coarser, across = np.where(rng.random((len(pairs), 1)) < 0.5, steps[..., :1], steps)
+    row, plane, column = np.unravel_index(pairs, _WINDOW)
+    pooling, channel = np.divmod(plane, lib.LPD_CHANNELS)
+    plane = (pooling + coarser).clip(0, lib.LPD_PLANES // lib.LPD_CHANNELS - 1) * lib.LPD_CHANNELS + channel
+    moved = np.ravel_multi_index((row + down, plane, column + across), _WINDOW, mode="clip")
+    return np.where(pairs == _ZERO_FEATURE, pairs, moved)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..render import Kind, Mark, Scene
 from ..render.scene import bounds, centre, share_inside, size_of
-from .ferns import PLATE_SIZES
+from .ferns import MIDDLE_SIZE
 from .model import Cascade, Lens
 from .stages import CoreRefiner, Look, Proposal, Search
 
@@ -131,7 +131,7 @@ class _Miner:
         """Looks at a tile's subject from several near misses, whether or not the ferns proposed it."""
         sizes = size_of(mark.corners) / np.array(self.search.steps)
         for _ in range(2):
-            level = int(np.argmin(abs(np.log(sizes / np.mean(PLATE_SIZES)) + self.rng.normal(0, _SCOUT_SIZE_MISS))))
+            level = int(np.argmin(abs(np.log(sizes / MIDDLE_SIZE) + self.rng.normal(0, _SCOUT_SIZE_MISS))))
             x, y = centre(mark.corners) + self.rng.normal(0, _SCOUT_MISS) * self.search.steps[level]
             look = self.scout.at_proposal(self.search, proposal := Proposal(level, (x, y)))
             self._add_scouted(look, proposal)

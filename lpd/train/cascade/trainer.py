@@ -23,7 +23,7 @@ from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
 JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2), (48, 1), (80, 2), (80, 1), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 110, 630, 5e-3, 300000
+ROUNDS, STEPS, PEAK_RATE, POOL = 100, 630, 5e-3, 300000
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
     (real_tile, 1400), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 480), (lookalike_tile, 260),

@@ -199,7 +199,7 @@ def _pasted_tile(
 def _finish(rng: Generator, pixels: np.ndarray, marks: list[Mark], complete: bool) -> Scene:
     if marks[0].kind is Kind.EXACT and chance(rng, 0.16):
         repaint(rng, pixels, marks[0].corners)
-    if marks[0].is_plate and chance(rng, 0.06):
+    if marks[0].is_plate and chance(rng, 0.11):
         marks = _with_neighbour(rng, pixels, marks)
     return photograph(rng, pixels, marks, complete)
 
