@@ -7,10 +7,7 @@
 #define LEAST_PROBABILITY 1e-6f /* no look is surer than this that a text is wrong */
 #define LEAST_WEIGHT 1e-6f
 /* Far under an even chance, since a fragment that passes for a text does more harm than none. */
-#define MOST_OBSTACLES 0.1f
-/* And further under for a text shorter than most, as a fragment is. */
-#define MOST_OBSTACLES_IF_SHORT 0.04f
-#define USUAL_LENGTH 6
+#define MOST_OBSTACLES 0.04f
 #define FEWEST_OBSTACLES 1e-4f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
@@ -60,7 +57,6 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));
-    float most = strlen(guess.characters) < USUAL_LENGTH ? MOST_OBSTACLES_IF_SHORT : MOST_OBSTACLES;
-    guess.obstructed = count && obstacles > logf(most);
+    guess.obstructed = count && obstacles > logf(MOST_OBSTACLES);
     return guess;
 }
