@@ -299,7 +299,7 @@ def fast(scene):
 def with_second_plate(scene):
     """A vehicle with another's plate above its own."""
     sprite, other = (scene.cast.vehicle(scene.rng, scene.country) for _ in range(2))
-    x, y, width, height = other.plates[0]
+    x, y, width, height = map(float, other.plates[0])
     left, top = round(x + scene.rng.uniform(-90, 90)), round(y - 2.2 * SPRITE)
     picture = sprite.picture.copy()
     picture.paste(other.picture.crop((x - 20, y - 16, x + width + 20, y + height + 16)), (left - 20, top - 16))

@@ -22,8 +22,8 @@ enum { LOOKS_BEFORE_HOPELESS = 3 };
 
 /* Each look scales the plate's width and height, since its outline may be loose or tight. Most are
  * lower than the plate, which gives its characters more of the crop's rows. */
-static const lpd_point FRAMINGS[] = {{1.05f, 0.88f}, {0.9f, 0.94f}, {1.08f, 0.72f},
-                                     {1.2f, 1.2f},   {1, 0.88f},    {1.2f, 0.94f}};
+static const lpd_point FRAMINGS[] = {{1.1f, 0.88f}, {0.9f, 0.94f}, {1.08f, 0.72f},
+                                     {1.2f, 1.2f},  {1, 0.88f},    {1.2f, 0.94f}};
 enum { FRAMING_COUNT = sizeof FRAMINGS / sizeof *FRAMINGS };
 #define WIDEST_LOOK 1.2f
 #define MOST_TRUST 3.5f /* what the score may add to a text's log-odds */

@@ -52,8 +52,8 @@ class PictureFile:
             return crop(self.pixels(), corners)
         size, turn = self._colour.size, exif_turn(self._colour).then(self._turn)
         corners = [turn.back(x, y, *turn.size(*size)) for x, y in corners]
-        left, top = np.clip(np.min(corners, 0) - _RIM, 0, np.subtract(size, 1)).astype(int)
-        right, bottom = np.clip(np.max(corners, 0) + _RIM + 1, (left + 1, top + 1), size).astype(int)
+        left, top = np.clip(np.min(corners, 0) - _RIM, 0, np.subtract(size, 1)).astype(int).tolist()
+        right, bottom = np.clip(np.max(corners, 0) + _RIM + 1, (left + 1, top + 1), size).astype(int).tolist()
         pixels = np.empty((size[1], size[0], 3), np.uint8)
         pixels[top:bottom, left:right] = np.asarray(self._colour.crop((left, top, right, bottom)))
         return crop(pixels, corners)

@@ -51,7 +51,7 @@ def soak(source, folder, event, count):
 
 def main(frames="1000000", connections="200"):
     pixels, corners = demo_scene(np.random.default_rng(0))
-    x, y = np.reshape(corners, (4, 2)).mean(0).astype(int)
+    x, y = np.reshape(corners, (4, 2)).mean(0).astype(int).tolist()
     car = np.array(Image.fromarray(pixels).crop((x - 160, y - 96, x + 160, y + 96)).reduce(2))
     with tempfile.TemporaryDirectory() as name:
         folder, cars, passage = Path(name), int(frames) // FRAMES_A_CAR, list(clips.traffic(car, 1))

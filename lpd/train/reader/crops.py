@@ -26,7 +26,7 @@ class Lens(NamedTuple):
     reach: tuple[float, float] = 0.58, 0.545  # from the plate's centre to the crop's sides, in its width and height
 
 
-_MIDDLE = Lens(reach=(0.64, 0.48))  # about as the core's first look
+_MIDDLE = Lens(reach=(0.64, 0.48))  # as the core's first look
 
 
 def poses_of(tiles: Sequence[Tile]) -> np.ndarray:
