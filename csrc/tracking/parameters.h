@@ -22,6 +22,7 @@
 #define GIVEN_BOX_THRESHOLD 0.5f /* without a detector or options */
 #define NEW_SCENE 0.6f           /* of the cells have changed */
 #define SAME_BOX 0.5f            /* the shared area over the smaller box's */
+#define PLATE_MARGIN 0.5f        /* that a search needs around a plate */
 #define VEHICLE_MARGIN 2.5f      /* around a plate */
 #define ZONE_SLACK 0.25f
 #define FULL_SEARCH_TIME 4.0f

@@ -68,6 +68,17 @@ static lpd_status search_area(const lpd_moment *now, lpd_box area, lpd_plates *f
     return search(now, scope, found);
 }
 
+/* A part of a plate passes for a whole one, so the area takes in each plate that it would cut. */
+static lpd_box area_around(lpd_tracks *tracks, const lpd_moment *now, lpd_box changed) {
+    lpd_box area = lpd_box_grown(changed, 2 * now->scope.min_size, now->scope.min_size);
+    lpd_rect part = lpd_search_area(now->image, area);
+    lpd_box searched = {(float)part.x, (float)part.y, (float)part.width, (float)part.height};
+    EACH_TRACK (track, tracks)
+        if (track->sight == LPD_SEEN && lpd_box_iomin(searched, lpd_pose_box(&track->pose, 0)) > 0)
+            area = lpd_box_enclosing(area, lpd_pose_box(&track->pose, PLATE_MARGIN));
+    return area;
+}
+
 /* After a change of scene, only a passage is worth a search of its own. */
 static int is_sought(const lpd_moment *now, const lpd_track *track) {
     const lpd_motion *motion = now->motion;
@@ -87,12 +98,11 @@ static int is_fresh(const lpd_moment *now, const lpd_track *track) {
 
 lpd_status lpd_search_frame(lpd_tracks *tracks, const lpd_moment *now, int full,
                             lpd_plates *found) {
-    float least = now->scope.min_size;
     int32_t row = 0;
     found->count = 0;
     lpd_status status = full ? search_area(now, now->scope.area, found) : LPD_OK;
     for (lpd_box region; !full && !status && (region = lpd_motion_region(now->motion, &row)).width;)
-        status = search_area(now, lpd_box_grown(region, 2 * least, least), found);
+        status = search_area(now, area_around(tracks, now, region), found);
     EACH_TRACK (track, tracks) {
         track->fresh = is_fresh(now, track), track->box = NULL;
         if (!status && is_sought(now, track))
