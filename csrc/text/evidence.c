@@ -7,8 +7,7 @@
 #define LEAST_PROBABILITY 1e-6f /* no look is surer than this that a text is wrong */
 #define LEAST_WEIGHT 1e-6f
 /* Far under an even chance, since a fragment that passes for a text does more harm than none. */
-#define MOST_OBSTACLES 0.04f
-#define FEWEST_OBSTACLES 1e-4f
+#define MOST_OBSTACLES 0.05f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
 void lpd_text_look_doubt(lpd_text_look *look, float doubt) {
@@ -48,7 +47,8 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
         const char *text = looks[i].ctc.best;
         guess.doubt += looks[i].weight / weight * looks[i].doubt;
-        obstacles += looks[i].weight / weight * logf(looks[i].ctc.obstacles + FEWEST_OBSTACLES);
+        /* Not in logarithms, where a look that misses an obstacle outvotes one that sees it. */
+        obstacles += looks[i].weight / weight * min_float(looks[i].ctc.obstacles, 1);
         if (strlen(text) < LPD_MIN_TEXT || lpd_text_same(text, guess.characters))
             continue;
         float sum = lpd_evidence_for(looks, count, text);
@@ -57,6 +57,6 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));
-    guess.obstructed = count && obstacles > logf(MOST_OBSTACLES);
+    guess.obstructed = obstacles > MOST_OBSTACLES;
     return guess;
 }

@@ -16,6 +16,7 @@ from lpd.train import boosting
 from lpd.train.cascade.model import Cascade, Lens, Refiner
 from lpd.train.cascade.stages import KERNELS, CoreRefiner, Search
 from lpd.train.records import STAGE, Filters, stage_type
+from lpd.train.render import demo_scene
 
 EAGER = {"patience": 256, "second_share": 0, "coarser_share": 0}
 
@@ -326,14 +327,16 @@ def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):
     assert outlines["scout rejected"]  # with no floor, only for that reason
 
 
-def test_a_sure_plate_is_not_proposed_again(shipped, scene, scene_box):
-    def count(model):
+def test_a_sure_plate_is_not_proposed_again(shipped):
+    def count(model, seed):
+        scene, corners = demo_scene(np.random.default_rng(seed))
         eager = replace(model, **EAGER)
         boxes = np.array([plate.box for plate in observe(lpd.Detector(eager.file()), scene).outlines["proposals"]])
-        offsets = boxes[:, :2] + boxes[:, 2:] / 2 - scene_box[:2]
-        return ((offsets > 2) & (offsets < np.subtract(scene_box[2:], 2))).all(1).sum()
+        centres = boxes[:, :2] + boxes[:, 2:] / 2
+        return ((centres > np.min(corners, 0) + 2) & (centres < np.max(corners, 0) - 2)).all(1).sum()
 
-    assert count(shipped) == 1 < count(replace(shipped, scout_floor=100))
+    assert [count(shipped, seed) for seed in range(4)] == [1] * 4
+    assert sum(count(replace(shipped, scout_floor=100), seed) for seed in range(4)) >= 8
 
 
 @pytest.mark.parametrize("patience", [1, 3])
