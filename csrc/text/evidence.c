@@ -6,8 +6,10 @@
 
 #define LEAST_PROBABILITY 1e-6f /* no look is surer than this that a text is wrong */
 #define LEAST_WEIGHT 1e-6f
+#define USUAL_LENGTH 6
 /* Far under an even chance, since a fragment that passes for a text does more harm than none. */
-#define MOST_OBSTACLES 0.05f
+#define MOST_OBSTACLES 0.1f
+#define MOST_OBSTACLES_IF_SHORT 0.05f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */
 void lpd_text_look_doubt(lpd_text_look *look, float doubt) {
@@ -57,6 +59,7 @@ lpd_text_guess lpd_evidence_guess(const lpd_text_look *looks, int32_t count) {
     }
     float probability = clamp_float(expf(best), 1e-4f, 1 - 1e-4f);
     guess.spelling = logf(probability / (1 - probability));
-    guess.obstructed = obstacles > MOST_OBSTACLES;
+    guess.is_short = strlen(guess.characters) < USUAL_LENGTH;
+    guess.obstructed = obstacles > (guess.is_short ? MOST_OBSTACLES_IF_SHORT : MOST_OBSTACLES);
     return guess;
 }

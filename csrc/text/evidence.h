@@ -23,6 +23,7 @@ typedef struct {
     char characters[LPD_MAX_TEXT + 1]; /* "" if no look spells one */
     float spelling;                    /* its log-odds */
     float doubt;                       /* the looks' mean */
+    int32_t is_short;                  /* whether it has few characters, as a fragment has */
     int32_t obstructed;                /* whether a part of the plate may be hidden */
 } lpd_text_guess;
 

@@ -9,11 +9,11 @@
 
 enum { WHITE = 127 };
 #define MOST_WEIGHT 100.0f
-/* A score over CERTAIN needs no more looks, unless its text is as short as a fragment. Neither does
+/* A score over CERTAIN needs no more looks, unless its text is short. Neither does
  * one under HOPELESS, once the usual, the wide and the tight look have been taken. */
 #define CERTAIN 0.98f
 #define HOPELESS 0.05f
-enum { LOOKS_BEFORE_HOPELESS = 3, USUAL_LENGTH = 6 };
+enum { LOOKS_BEFORE_HOPELESS = 3 };
 /* Shares of the plate's side: the gap to the frame's edge that shows it is not cut, and how far a
  * plate that fills most of the frame, as in a picture cropped to it, may reach outside. */
 #define LEAST_GAP 0.02f
@@ -211,7 +211,7 @@ lpd_status lpd_text_study(lpd_text_reader *reader, const lpd_image *image,
             return *guess = (lpd_text_guess){.doubt = 0}, LPD_ERROR_MEMORY;
         *guess = lpd_evidence_guess(reader->looks, ++reader->look_count);
         float score = lpd_text_score(reader, guess);
-        if ((score > CERTAIN && strlen(guess->characters) >= USUAL_LENGTH) ||
+        if ((score > CERTAIN && !guess->is_short) ||
             (score < HOPELESS && reader->look_count >= LOOKS_BEFORE_HOPELESS))
             break;
     }

@@ -329,7 +329,7 @@ def test_the_judge_never_sees_a_box_on_a_sure_plate(shipped, scene):
 
 def test_a_sure_plate_is_not_proposed_again(shipped):
     def count(model, seed):
-        scene, corners = demo_scene(np.random.default_rng(seed))
+        scene, (corners,) = demo_scene(np.random.default_rng(seed))
         eager = replace(model, **EAGER)
         boxes = np.array([plate.box for plate in observe(lpd.Detector(eager.file()), scene).outlines["proposals"]])
         centres = boxes[:, :2] + boxes[:, 2:] / 2
