@@ -13,6 +13,7 @@ import pytest
 import lpd
 from lpd.gate import allow_list
 from lpd.gate.allow_list import AllowList
+from lpd.gate.list_file.sheet import Sheet
 from lpd.gate.list_file.times import periods
 
 P, Q, R = "AB123CD", "XK447TZ", "LM905RS"
@@ -507,3 +508,8 @@ def test_what_may_be_half_written_counts_once_the_file_stands_still(saved, wait)
 def test_valid_since_is_a_first_date_and_since_alone_is_not(saved):
     assert admitted(saved(f"Plate,Name,Valid since\n{P},Al,2099-01-01\n{Q},Bo,2020-01-01\n")) == {Q: "Bo"}
     assert admitted(saved(f"Plate,Name,Since\n{Q},Bo,2020\n")) == {Q: "Bo"}
+
+
+def test_a_first_row_that_resembles_headings_is_an_entry():
+    entries = Sheet(["Plate,Name", "N0SN0W,A", "AC988H,B", ""]).entries
+    assert [entry.name for entry in entries] == ["A", "B"]
