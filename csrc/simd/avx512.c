@@ -65,17 +65,23 @@ OP void convolve_vectors(const lpd_filters *filters, const lpd_taps *taps, lpd_s
     const ptrdiff_t block = (ptrdiff_t)filters->groups * LPD_FILTER_BLOCK * LPD_FILTER_GROUP;
     const int8_t *first = filters->weights + output / LPD_FILTER_BLOCK * block;
     ints s[MOST_VECTORS][TILE][QUADS];
-    UNROLLED for (int v = 0; v < vectors; v++) UNROLLED for (int i = 0; i < tile; i++)
-        UNROLLED for (int c = 0; c < chains; c++) s[v][i][c] =
-            (ints)(c ? _mm512_setzero_si512()
-                     : _mm512_loadu_si512(filters->biases + output + v * WIDE));
+    UNROLLED for (int v = 0; v < vectors; v++) {
+        UNROLLED for (int i = 0; i < tile; i++) {
+            UNROLLED for (int c = 0; c < chains; c++) {
+                s[v][i][c] = (ints)(c ? _mm512_setzero_si512()
+                                      : _mm512_loadu_si512(filters->biases + output + v * WIDE));
+            }
+        }
+    }
     for (ptrdiff_t group = groups.first; group < groups.end; group++) {
         ptrdiff_t at = taps->groups[group];
         UNROLLED for (int quad = 0; quad < QUADS; quad++) {
             const uint8_t *p = (const uint8_t *)first + (QUADS * group + quad) * LANES;
             __m512i w[MOST_VECTORS];
-            UNROLLED for (int v = 0; v < vectors; v++, p += 2 * block) w[v] =
-                _mm512_inserti64x4(_mm512_castsi256_si512(load(p)), load(p + block), 1);
+            UNROLLED for (int v = 0; v < vectors; v++) {
+                const uint8_t *low = p + 2 * v * block;
+                w[v] = _mm512_inserti64x4(_mm512_castsi256_si512(load(low)), load(low + block), 1);
+            }
             UNROLLED for (int i = 0; i < tile; i++) {
                 int32_t four;
                 memcpy(&four, in[i] + at + 4 * quad, sizeof four);
@@ -86,11 +92,12 @@ OP void convolve_vectors(const lpd_filters *filters, const lpd_taps *taps, lpd_s
             }
         }
     }
-    UNROLLED for (int v = 0; v < vectors; v++, output += WIDE)
+    UNROLLED for (int v = 0; v < vectors; v++, output += WIDE) {
         UNROLLED for (int i = 0; i < tile; i++) {
-        UNROLLED for (int c = 1; c < chains; c++) s[v][i][0] += s[v][i][c];
-        store_activations(out[i] + output, (sums)s[v][i][0], filters->scales + output,
-                          taps->magnitudes);
+            UNROLLED for (int c = 1; c < chains; c++) { s[v][i][0] += s[v][i][c]; }
+            store_activations(out[i] + output, (sums)s[v][i][0], filters->scales + output,
+                              taps->magnitudes);
+        }
     }
 }
 

@@ -9,6 +9,7 @@
 #define USUAL_LENGTH 6
 /* Far under an even chance, since a fragment that passes for a text does more harm than none. */
 #define MOST_OBSTACLES 0.1f
+/* And further under for a text shorter than most, as a fragment is. */
 #define MOST_OBSTACLES_IF_SHORT 0.05f
 
 /* A distant look's poor odds must not add up to a near look's good ones. */

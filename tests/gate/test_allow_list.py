@@ -13,7 +13,6 @@ import pytest
 import lpd
 from lpd.gate import allow_list
 from lpd.gate.allow_list import AllowList
-from lpd.gate.list_file.sheet import Sheet
 from lpd.gate.list_file.times import periods
 
 P, Q, R = "AB123CD", "XK447TZ", "LM905RS"
@@ -510,6 +509,5 @@ def test_valid_since_is_a_first_date_and_since_alone_is_not(saved):
     assert admitted(saved(f"Plate,Name,Since\n{Q},Bo,2020\n")) == {Q: "Bo"}
 
 
-def test_a_first_row_that_resembles_headings_is_an_entry():
-    entries = Sheet(["Plate,Name", "N0SN0W,A", "AC988H,B", ""]).entries
-    assert [entry.name for entry in entries] == ["A", "B"]
+def test_a_first_row_that_resembles_headings_is_an_entry(saved):
+    assert admitted(saved("Plate,Name\nN0SN0W,A\nAC988H,B\n")) == {"N0SN0W": "A", "AC988H": "B"}
