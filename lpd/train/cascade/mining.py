@@ -17,7 +17,7 @@ from .stages import CoreRefiner, Look, Proposal, Search
 UNIT_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.float32)
 # An unsure sample teaches corners only; a rehearsed one teaches what the model said before it was adapted.
 PLATE, NO_PLATE, UNSURE, REHEARSED = 1, 0, -1, -2
-_TILE_PIXELS = 60000
+_TILE_PIXELS = 80000
 _TILE_PROPOSALS, _STREET_PROPOSALS, _MOST_JUDGED = 4, 36, 10
 
 # What counts as a plate. Between the two answers lies a band that teaches neither.

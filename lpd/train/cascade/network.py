@@ -36,6 +36,8 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.lens, self.shape, self.magnitudes = lens, tuple(shape), magnitudes
+        # What it learns in. Where the processor has bfloat16, that takes a third less time; adapting needs more digits.
+        self.dtype = torch.bfloat16 if fresh and torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
         step = self._step = 2 * shape[0][1]
         self.layers: list[Layer] = [PatchLayer(shape[0][0], magnitudes, fresh)]
         width, height = (lens.width - 4) // step + 1, (lens.height - 4) // step + 1
@@ -49,7 +51,9 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     def forward(self, crops: np.ndarray) -> tuple[Tensor, Tensor]:
-        out = self.head(self.body(patches(crops, self._step)))
+        with torch.autocast("cpu", enabled=self.training and self.dtype == torch.bfloat16):
+            features = self.body(patches(crops, self._step))
+        out = self.head(features.float())
         return _UNIT_CORNERS + _CORNER_GAIN * out[:, :8].view(-1, 4, 2), out[:, 8]
 
     @torch.no_grad()

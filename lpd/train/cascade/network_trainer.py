@@ -31,7 +31,7 @@ class NetworkTrainer:
         matrices = [layer.weight for layer in network.layers[1:]]
         others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
         self._optimisers: list[torch.optim.Optimizer] = [
-            Muon(matrices, {"decay": decay}),
+            Muon(matrices, {"decay": decay, "dtype": network.dtype}),
             torch.optim.AdamW(others, weight_decay=decay / 5, fused=True),
         ]
 
@@ -46,7 +46,7 @@ class NetworkTrainer:
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Places in the pool. The error's pull is capped, since the very hardest samples are often mislabelled."""
         negative = self.samples["label"] == NO_PLATE
-        odds = np.where(negative, 0.04, 0.2) + np.minimum(self.samples["error"].astype(float), 0.4)
+        odds = np.where(negative, 0.2, 0.6) + np.minimum(self.samples["error"].astype(float), 0.4)
         odds *= np.where(negative, (1 - _PLATE_SHARE) / (odds @ negative + 1), _PLATE_SHARE / (odds @ ~negative + 1))
         return rng.choice(len(odds), count, p=odds / odds.sum())
 

@@ -1,8 +1,9 @@
-"""Mining and learning in turns: a second process mines the next round's samples while this one learns."""
+"""Mining and learning in turns. The judge learns on one core; the other mines the next round and teaches the scout."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Callable
 
@@ -27,10 +28,6 @@ class TrainState:
     def model(self) -> Cascade:
         return replace(self.start, scout=self.scout.refiner(), judge=self.judge.refiner())
 
-    def add(self, samples: Sequence[np.ndarray]) -> None:
-        self.scout.add(samples[0])
-        self.judge.add(samples[1])
-
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"rounds done": np.array(self.rounds_done)}
         for name, trainer in ("scout:", self.scout), ("judge:", self.judge):
@@ -47,16 +44,24 @@ def run_rounds(job: Job, state: TrainState, mine: Mine, rounds: int, steps: int,
     if saved := job.restore("refiners"):
         state.load(saved)
     else:
-        state.add(mine(state.start, job.rng("mining")))
+        for trainer, samples in zip((state.scout, state.judge), mine(state.start, job.rng("mining"))):
+            trainer.add(samples)
     rates = learning_rates(rounds * steps, peak_rate).reshape(rounds, steps)
-    with ahead(mine) as start:
+
+    def teach_scout(number: int, mining: Future[Sequence[np.ndarray]] | None) -> float:
+        if mining:
+            state.scout.add(mining.result()[0])
+        return state.scout.learn(rates[number], job.rng("learn", number))
+
+    with ahead(mine) as start, ThreadPoolExecutor(1) as beside:
         for number in progress(range(state.rounds_done, rounds), "refiners"):
             last = number + 1 == rounds
-            pending = None if last else start(state.model(), job.rng("mining", number + 1))
-            scout, judge = (each.learn(rates[number], job.rng("learn", number)) for each in (state.scout, state.judge))
-            say(f"round {number + 1}/{rounds}: loss {scout:.3f} for the scout, {judge:.3f} for the judge")
-            if pending:
-                state.add(pending.result())
+            mining = None if last else start(state.model(), job.rng("mining", number + 1))
+            scout = beside.submit(teach_scout, number, mining)
+            judge = state.judge.learn(rates[number], job.rng("learn", number))
+            say(f"round {number + 1}/{rounds}: loss {scout.result():.3f} for the scout, {judge:.3f} for the judge")
+            if mining:
+                state.judge.add(mining.result()[1])
             state.rounds_done += 1
             if last or state.rounds_done % _CHECKPOINT_ROUNDS == 0:
                 job.save("refiners", state.arrays())

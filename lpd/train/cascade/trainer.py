@@ -22,11 +22,12 @@ from .rounds import TrainState, run_rounds
 from .verdict import quantising_note, with_extent, with_svm
 
 SCOUT = Lens(56, 32, 0.875, 1), ((16, 1), (16, 2), (32, 2), (32, 1), (48, 2), (64, 1))
-JUDGE = Lens(64, 40, 0.73, 0.85, 0.52, 1.15), ((16, 1), (32, 2), (32, 1), (48, 2), (48, 1), (80, 2), (80, 1), (96, 1))
-ROUNDS, STEPS, PEAK_RATE, POOL = 100, 630, 5e-3, 300000
+JUDGE = Lens(80, 48, 0.85, 1.1, 0.4, 0.9), ((16, 1), (32, 2), (48, 2), (48, 1), (64, 2), (64, 1), (96, 1))
+ROUNDS, STEPS, PEAK_RATE, POOL = 250, 800, 5e-3, 300000
+_FEWEST_ROUNDS = 10
 # The scenes of one round.
 _MIX: tuple[tuple[Callable[[np.random.Generator, Stock], Scene], int], ...] = (
-    (real_tile, 1400), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 480), (lookalike_tile, 260),
+    (real_tile, 1400), (rendered_tile, 1300), (close_up, 200), (decoy_tile, 480), (lookalike_tile, 380),
     (street, 1100), (partial(street, complete=False), 450), (scrap, 1000),
 )  # fmt: skip
 
@@ -46,8 +47,8 @@ def train(job: Job) -> bytes:
 
 def _train_afresh(job: Job, stock: Stock) -> Cascade:
     (ferns,) = job.stage("ferns", lambda: [train_ferns(job, stock)])
-    # Under a tenth of the effort, rounds get shorter rather than fewer.
-    rounds, share = job.scaled(ROUNDS, ROUNDS // 10), min(10 * job.effort, 1)
+    # At a low effort, rounds get shorter rather than fewer.
+    rounds, share = job.scaled(ROUNDS, _FEWEST_ROUNDS), min(job.effort * ROUNDS / _FEWEST_ROUNDS, 1)
     scout, judge = (
         NetworkTrainer(Network(*design), round(POOL * min(job.effort + 0.1, 1))) for design in (SCOUT, JUDGE)
     )

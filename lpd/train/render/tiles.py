@@ -19,7 +19,7 @@ from .styles import random_style
 from .vehicles import draw_road, park
 from .views import leaning_pose, random_pose, resample, rotation, stretches, view_around, view_within
 
-SIZES = (15.0, 44.0)  # of a tile's subject: the square root of its area
+SIZES = (15.0, 64.0)  # of a tile's subject: the square root of its area
 MOST_ENLARGEMENT = 1.25
 STREET_PIXELS = 640 * 480
 _DRAWN_HOSTS = 0.015
