@@ -28,6 +28,12 @@ def _passing_on(layer: Layer) -> Layer:
     return layer
 
 
+def _fastest_dtype() -> torch.dtype:
+    """Learning in bfloat16 takes a third less time where the processor has it, and far more where it has not."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch cannot tell
+    return torch.bfloat16 if capabilities.get("avx512_bf16") else torch.float32
+
+
 class Network(nn.Module):
     """`shape` is the outputs and the stride of each layer, as the core counts them: patches lie 2 px apart."""
 
@@ -36,8 +42,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.lens, self.shape, self.magnitudes = lens, tuple(shape), magnitudes
-        # What it learns in. Where the processor has bfloat16, that takes a third less time; adapting needs more digits.
-        self.dtype = torch.bfloat16 if fresh and torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+        self.dtype = _fastest_dtype() if fresh else torch.float32  # adapting takes small steps, and needs the digits
         step = self._step = 2 * shape[0][1]
         self.layers: list[Layer] = [PatchLayer(shape[0][0], magnitudes, fresh)]
         width, height = (lens.width - 4) // step + 1, (lens.height - 4) // step + 1
