@@ -509,5 +509,8 @@ def test_valid_since_is_a_first_date_and_since_alone_is_not(saved):
     assert admitted(saved(f"Plate,Name,Since\n{Q},Bo,2020\n")) == {Q: "Bo"}
 
 
-def test_a_first_row_that_resembles_headings_is_an_entry(saved):
-    assert admitted(saved("Plate,Name\nN0SN0W,A\nAC988H,B\n")) == {"N0SN0W": "A", "AC988H": "B"}
+@pytest.mark.parametrize("header", ["", "Plate,Name\n"])
+@pytest.mark.parametrize("plate", ["N0SN0W", "VAN4U2", "REG 1X2", "NAME1X2"])
+@pytest.mark.parametrize("name", ["A", "Owner"])
+def test_a_first_row_that_resembles_headings_is_an_entry(saved, header, plate, name):
+    assert admitted(saved(f"{header}{plate},{name}\n{Q},Bo\n")) == {plate.replace(" ", ""): name, Q: "Bo"}

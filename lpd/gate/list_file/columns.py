@@ -24,7 +24,9 @@ def header_score(row: Row) -> int:
     if row.is_comment and row.cells[0]:  # "# plate, name", but no sentence
         is_terse = all(len(cell.split()) <= 3 for cell in row.cells)
         return len(known) if is_terse and len(known) == len(row.cells) > 1 and set(known) & set(PLATE_ROLES) else 0
-    if any(likeness(cell) == 2 and role_of(cell) is Role.UNKNOWN for cell in row.cells):
+    plates = [cell for cell in row.cells if likeness(cell) == 2]
+    # "ACTIVE 0/1" is a heading, but VAN4U2 only starts like one.
+    if any(role_of(cell) is Role.UNKNOWN or re.search(r"\d[^\W\d]", cell) for cell in plates):
         return 0
     is_named = any(words.NAME.fullmatch(words.fold(cell)) for cell in row.cells)
     return len(known) if is_named or set(known) & set(PLATE_ROLES) or len(known) > 1 else 0

@@ -168,8 +168,6 @@ def _first_header(rows: list[Row]) -> int | None:
         score = header_score(row)
         if score and is_table and len(row.cells) == 1 and not words.PLATE.fullmatch(words.fold(row.cells[0])):
             score = 0  # "Residents' cars"
-        if found is not None and 2 in map(likeness, row.cells) and set(map(role_of, row.cells)).isdisjoint(PLATE_ROLES):
-            score = 0  # a plate may hold a heading's letters
         if score and score >= best and (not has_plates or _is_later_header(row)):
             best, found = score, index
         elif not row.is_comment and any(likeness(cell) == 2 for cell in row.cells):
