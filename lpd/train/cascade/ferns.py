@@ -165,15 +165,15 @@ def _by_feature(found: list[np.ndarray]) -> np.ndarray:
 
 def draw_pairs(rng: np.random.Generator, count: int) -> np.ndarray:
     """Haar-like tests: one cell, one channel at two places, two channels at one place, or any two cells."""
-    shape = np.array([lib.LPD_WINDOW_ROWS, lib.LPD_PLANES - 1, lib.LPD_WINDOW_COLUMNS])
+    shape = np.subtract(_WINDOW, (0, 1, 0))  # less the plane of zeros
     first, second = (np.floor(rng.beta(2, 2, (count, 3)) * shape).astype(int) for _ in range(2))
     first[:, 1], second[:, 1] = rng.integers(shape[1], size=(2, count))
     kind = rng.choice(4, count, p=(0.1, 0.45, 0.2, 0.25))
     same_channel = second[:, 1] - second[:, 1] % lib.LPD_CHANNELS + first[:, 1] % lib.LPD_CHANNELS
     second[:, 1] = np.where(kind == 1, same_channel, second[:, 1])
     second[kind == 2, ::2] = first[kind == 2, ::2]
-    strides = np.array([lib.LPD_PLANES * lib.LPD_WINDOW_COLUMNS, lib.LPD_WINDOW_COLUMNS, 1])
-    return np.column_stack([first @ strides, np.where(kind == 0, _ZERO_FEATURE, second @ strides)])
+    first, second = (np.ravel_multi_index(tuple(cells.T), _WINDOW) for cells in (first, second))
+    return np.column_stack([first, np.where(kind == 0, _ZERO_FEATURE, second)])
 
 
 def _nudged(rng: np.random.Generator, pairs: np.ndarray) -> np.ndarray:
