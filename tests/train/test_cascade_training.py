@@ -58,7 +58,7 @@ def samples(shipped):
 def test_a_model_trained_afresh_finds_plates(job, monkeypatch):
     monkeypatch.setattr(ferns, "ROUNDS", (2, 6))
     monkeypatch.setattr(trainer, "JUDGE", (trainer.JUDGE[0], trainer.SCOUT[1]))
-    job = replace(job, effort=0.01)
+    job = replace(job, effort=0.004)
     assert evaluate(lpd.Detector(trainer.train(job)), job.val).recall() >= 0.75
     assert "Int8" in job.notes[0]
 
