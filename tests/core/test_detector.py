@@ -226,3 +226,10 @@ def test_a_model_outlives_its_detector_in_a_garbage_cycle(python):
         python("-c", script, env={"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}).returncode
         == 0
     )
+
+
+def test_a_blank_panel_is_no_plate(detector):
+    for left in range(0, 440, 10):
+        frame = np.full((480, 640), 90, np.uint8)
+        frame[100:400, left : left + 200] = 220
+        assert detector.detect(frame) == []

@@ -20,7 +20,7 @@ def pick(folder, frames, **options):
 def lane(scene, lorry_at=None):
     pixels = np.full_like(scene, 90)
     if lorry_at is not None:
-        pixels[100:400, lorry_at : lorry_at + 200] = 220
+        pixels[:, lorry_at : lorry_at + 200] = 220  # taller than the frame, so that there is no box to draft
     return pixels
 
 

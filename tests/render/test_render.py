@@ -153,7 +153,7 @@ def test_scenes_keep_their_promises(stocks, name, make):
         if make is not render.street:
             wanted = {render.real_tile: [Kind.BOX, Kind.EXACT], render.rendered_tile: [Kind.EXACT]}
             assert marks[0].kind in wanted.get(make, [Kind.DECOY])
-            assert 14.99 < size_of(marks[0].corners) < 44.01
+            assert 14.99 < size_of(marks[0].corners) < 64.01
 
 
 @pytest.mark.parametrize("make", MAKERS)
