@@ -30,8 +30,8 @@ def _passing_on(layer: Layer) -> Layer:
 
 def _fastest_dtype() -> torch.dtype:
     """Learning in bfloat16 takes a third less time where the processor has it, and far more where it has not."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch cannot tell
-    return torch.bfloat16 if capabilities.get("avx512_bf16") else torch.float32
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # an older PyTorch cannot
+    return torch.bfloat16 if can_tell and torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class Network(nn.Module):
